@@ -1,0 +1,40 @@
+// What `open` is told about its task.
+
+import type { Logger } from '../base/settings.js';
+import type { Key } from '../codec/fields.js';
+
+export type Labels = Readonly<Record<string, string>>;
+
+export interface Context {
+  readonly component: string;
+  /** Unique in the topology. */
+  readonly taskId: number;
+  /** From 0, among the tasks of its component. */
+  readonly taskIndex: number;
+  readonly parallelism: number;
+  readonly worker: number;
+  readonly params: Readonly<Record<string, unknown>>;
+  /** Aborted when the task has to stop. */
+  readonly signal: AbortSignal;
+  readonly log: Logger;
+  tasksOf(component: string): readonly number[];
+  counter(name: string, labels?: Labels): { add(amount?: number): void };
+  gauge(name: string, labels?: Labels): { set(value: number): void };
+}
+
+export interface SpoutContext extends Context {
+  /** Notes, as plain data, where a task that replaces this one should go on. It lasts as long as the run. */
+  checkpoint(position: unknown): void;
+  /** A position that the task before this one noted, or undefined. */
+  readonly restored: unknown;
+}
+
+export interface BoltContext<I> extends Context {
+  /**
+   * The task's one map, by `keyOf`, in memory. Throws unless every input is a `fieldsGrouping` or the bolt has one
+   * task. Throws in a `restartable` bolt too, since a death would lose it.
+   */
+  state<V, K extends Key = Key>(): Map<K, V>;
+  /** With one scalar grouping field, that field's value. Bytes and compound keys give an opaque string. */
+  keyOf(tuple: I): Key;
+}

@@ -65,8 +65,9 @@ export function typeName(field: Field): string {
 
 /** The fields of a spout's dead letters, `{ tuple, failure }`. */
 export function deadLetterSchema(schema: Schema): Schema {
-  return [
-    ...schema.map((field) => ({ ...field, within: 'tuple' })),
-    { name: 'failure', kind: 'value', optional: false },
-  ];
+  // A tuple with no fields has none to nest, and travels as the empty object that it is.
+  const tuple: Schema = schema.length
+    ? schema.map((field) => ({ ...field, within: 'tuple' }))
+    : [{ name: 'tuple', kind: 'value', optional: false }];
+  return [...tuple, { name: 'failure', kind: 'value', optional: false }];
 }

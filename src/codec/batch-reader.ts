@@ -1,0 +1,144 @@
+import {
+  type Bytes,
+  IN_TEXT,
+  type Memory,
+  memoryOf,
+  ROW_BYTES_AT,
+  ROWS_AT,
+  TEXT_UNITS_AT,
+  WIDE_AT,
+} from './batch-layout.js';
+import { copyBytes } from './copy-bytes.js';
+
+/** A string cut from the text keeps its window alive, so this bounds what a kept string pins. */
+const TEXT_WINDOW_BYTES = 1024;
+/** Strings cut from the rows are short enough to be copies, so this window pins nothing. */
+const ROW_WINDOW_BYTES = 4096;
+const NO_MEMORY = memoryOf(Buffer.alloc(0));
+
+/** Reads a batch's values in the order in which they were written. What it returns never points into the batch. */
+export class BatchReader {
+  bytes: Bytes = NO_MEMORY.bytes;
+  view: DataView = NO_MEMORY.view;
+  /** Where the next value is. */
+  at = 0;
+  /** Rises with every `open`, so that a decoder knows when a new batch has begun. */
+  edition = 0;
+  private rowsEnd = 0;
+  private textAt = 0;
+  private textEnd = 0;
+  /** 1 if the text is wide: the shift from units to bytes. */
+  private textShift = 0;
+  // Decoding a string costs a native call, and cutting one from a decoded window far less.
+  private rowWindow = '';
+  private rowWindowAt = 0;
+  private rowWindowEnd = 0;
+  private textWindow = '';
+  private textWindowAt = 0;
+  private textWindowEnd = 0;
+
+  get isDone(): boolean {
+    return this.at === this.rowsEnd;
+  }
+
+  open({ bytes, view }: Memory, offset: number): void {
+    this.bytes = bytes;
+    this.view = view;
+    this.at = offset + ROWS_AT;
+    this.rowsEnd = this.at + view.getInt32(offset + ROW_BYTES_AT, true);
+    this.textShift = view.getInt32(offset + WIDE_AT, true);
+    this.textAt = this.rowsEnd;
+    this.textEnd = this.textAt + (view.getInt32(offset + TEXT_UNITS_AT, true) << this.textShift);
+    this.rowWindowEnd = this.textWindowEnd = 0;
+    this.edition++;
+  }
+
+  /** Goes on from the same place in a copy of the batch, which starts `shift` bytes later than the original did. */
+  moveTo({ bytes, view }: Memory, shift: number): void {
+    this.bytes = bytes;
+    this.view = view;
+    this.at += shift;
+    this.rowsEnd += shift;
+    this.textAt += shift;
+    this.textEnd += shift;
+    this.rowWindowEnd = this.textWindowEnd = 0;
+  }
+
+  /** Lets go of the batch's memory. */
+  close(): void {
+    this.bytes = NO_MEMORY.bytes;
+    this.view = NO_MEMORY.view;
+    this.at = this.rowsEnd = 0;
+  }
+
+  byte(): number {
+    return this.bytes[this.at++];
+  }
+
+  boolean(): boolean {
+    return this.byte() !== 0;
+  }
+
+  int32(): number {
+    const at = this.at;
+    this.at = at + 4;
+    return this.view.getInt32(at, true);
+  }
+
+  number(): number {
+    const at = this.at;
+    this.at = at + 8;
+    return this.view.getFloat64(at, true);
+  }
+
+  bigint(): bigint {
+    if (this.boolean()) {
+      this.at += 8;
+      return this.view.getBigInt64(this.at - 8, true);
+    }
+    const negative = this.boolean();
+    const magnitude = BigInt(`0x${this.string()}`);
+    return negative ? -magnitude : magnitude;
+  }
+
+  string(): string {
+    const start = this.at + 1;
+    const length = this.bytes[start - 1];
+    if (length === IN_TEXT) return this.stringInText();
+    const end = start + length;
+    this.at = end;
+    if (end > this.rowWindowEnd) this.moveRowWindow(start);
+    return this.rowWindow.substring(start - this.rowWindowAt, end - this.rowWindowAt);
+  }
+
+  blob(): Buffer {
+    const length = this.int32();
+    this.at += length;
+    return copyBytes(this.bytes, this.at - length, length);
+  }
+
+  private moveRowWindow(start: number): void {
+    this.rowWindowAt = start;
+    this.rowWindowEnd = Math.min(start + ROW_WINDOW_BYTES, this.rowsEnd);
+    this.rowWindow = this.bytes.latin1Slice(start, this.rowWindowEnd);
+  }
+
+  private stringInText(): string {
+    this.at++;
+    const shift = this.textShift;
+    const start = this.textAt;
+    const end = start + (this.int32() << shift);
+    this.textAt = end;
+    if (end > this.textWindowEnd) {
+      if (end - start > TEXT_WINDOW_BYTES / 2) return this.decodeText(start, end);
+      this.textWindowAt = start;
+      this.textWindowEnd = Math.min(start + TEXT_WINDOW_BYTES, this.textEnd);
+      this.textWindow = this.decodeText(start, this.textWindowEnd);
+    }
+    return this.textWindow.substring((start - this.textWindowAt) >> shift, (end - this.textWindowAt) >> shift);
+  }
+
+  private decodeText(start: number, end: number): string {
+    return this.textShift === 0 ? this.bytes.latin1Slice(start, end) : this.bytes.ucs2Slice(start, end);
+  }
+}

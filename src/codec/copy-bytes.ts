@@ -1,0 +1,34 @@
+import { markAsUntransferable } from 'node:worker_threads';
+
+/** Small copies share a slab, so this bounds what a kept Buffer pins. */
+const SLAB_BYTES = 8192;
+/** Up to here a loop beats the native call. */
+const LOOP_BYTES = 48;
+
+let slab = new ArrayBuffer(0);
+let slabUsed = SLAB_BYTES;
+
+/** A Buffer of the receiver's own. */
+export function copyBytes(source: Uint8Array, start: number, length: number): Buffer {
+  const copy = length > SLAB_BYTES / 2 ? Buffer.allocUnsafeSlow(length) : cutFromSlab(length);
+  if (length <= LOOP_BYTES) for (let i = 0; i < length; i++) copy[i] = source[start + i];
+  else copy.set(length === source.length ? source : source.subarray(start, start + length));
+  return copy;
+}
+
+function cutFromSlab(length: number): Buffer {
+  if (slabUsed + length >= SLAB_BYTES) {
+    slab = new ArrayBuffer(SLAB_BYTES);
+    slabUsed = 0;
+    // A receiver that transferred its Buffer would otherwise empty its neighbours' too.
+    markAsUntransferable(slab);
+  }
+  const copy = Buffer.from(slab, slabUsed, length);
+  slabUsed += (length + 7) & ~7;
+  return copy;
+}
+
+/** The same bytes as a Buffer, with no copy. */
+export function asBuffer(bytes: Uint8Array): Buffer {
+  return Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+}

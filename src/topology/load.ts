@@ -1,0 +1,120 @@
+import { statSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { runInNewContext } from 'node:vm';
+import { isMainThread } from 'node:worker_threads';
+import { WaterspoutError } from '../base/errors.js';
+import { messageOf, preview } from '../base/preview.js';
+import { isTopology } from './topology.js';
+
+type Params = Readonly<Record<string, unknown>>;
+
+const TYPESCRIPT_PATH = /\.(?:[cm]?ts|tsx)$/;
+const EXPORT_ADVICE = 'End it with `export default topology`, or export a function that builds one from params.';
+
+// Global, because the module may reach `start` through another copy of this package.
+const REFUSE_START: unique symbol = Symbol.for('waterspout.refuseStart');
+const thread = globalThis as { [REFUSE_START]?: () => never };
+
+/** Imports a topology's module, and gives the topology that it exports or builds from `params`. */
+export async function loadTopology(moduleUrl: string, params: Params): Promise<unknown> {
+  const url = new URL(moduleUrl);
+  const name = url.protocol === 'file:' ? existingPath(url) : moduleUrl;
+  if (TYPESCRIPT_PATH.test(url.pathname)) await registerTypeScript();
+  try {
+    return await Promise.race([refuseStart(name), importTopology(moduleUrl, name, params)]);
+  } finally {
+    // An executor goes on refusing: a module that calls `start` late would otherwise start threads without end.
+    if (isMainThread) delete thread[REFUSE_START];
+  }
+}
+
+/** Throws if `start` was reached from a module that was only imported for its topology. */
+export function assertNotImporting(): void {
+  thread[REFUSE_START]?.();
+}
+
+function existingPath(url: URL): string {
+  const path = fileURLToPath(url);
+  const entry = statSync(path, { throwIfNoEntry: false });
+  if (entry?.isFile()) return path;
+  throw invalid(
+    `The topology's module ${path} ${entry ? 'is not a file' : 'does not exist'}. ` +
+      'Name the file whose default export is the topology; inside that file, it is `import.meta.url`.',
+  );
+}
+
+let typeScriptHooks: Promise<void> | undefined;
+
+/** Both hooks, since the nearest package.json decides whether a `.ts` file is an ES module or CommonJS. */
+function registerTypeScript(): Promise<void> {
+  typeScriptHooks ??= Promise.all([import('tsx/cjs/api'), import('tsx/esm/api')]).then((loaders) => {
+    for (const loader of loaders) loader.register();
+  });
+  return typeScriptHooks;
+}
+
+/** Rejects as soon as the module calls `start`, whatever the module then does with the error. */
+function refuseStart(name: string): Promise<never> {
+  return new Promise((_resolve, reject) => {
+    thread[REFUSE_START] = () => {
+      const refusal = invalid(
+        `${name} calls start() when it is imported. Every thread imports it to get the topology, and so does ` +
+          '`waterspout run`, so each would start the run again. Let this module only export the topology, ' +
+          'and call start() from another file or leave that to `waterspout run`.',
+      );
+      ignoreRejectionsWith(refusal);
+      reject(refusal);
+      throw refusal;
+    };
+  });
+}
+
+/** A `start` that nobody awaits must not end the thread before the loader's caller has reported the refusal. */
+function ignoreRejectionsWith(refusal: Error): void {
+  const listener = (reason: unknown): void => {
+    if (reason !== refusal) throw reason;
+  };
+  process.on('unhandledRejection', listener);
+  setImmediate(() => process.off('unhandledRejection', listener));
+}
+
+async function importTopology(moduleUrl: string, name: string, params: Params): Promise<unknown> {
+  const exported = defaultExportOf(await explain(`${name} could not be loaded`, () => import(moduleUrl)));
+  if (isTopology(exported)) return exported;
+  if (exported === undefined) throw invalid(`${name} has no default export. ${EXPORT_ADVICE}`);
+  if (typeof exported !== 'function') {
+    throw invalid(`The default export of ${name} is ${preview(exported)}, not a Topology. ${EXPORT_ADVICE}`);
+  }
+  const built = await explain(`The function that ${name} exports failed`, () => exported(params));
+  if (isTopology(built)) return built;
+  throw invalid(`The function that ${name} exports returned ${preview(built)}. It must return a Topology.`);
+}
+
+/** Node's default for CommonJS is all of `exports`. Compilers mark those that have a `default` of their own. */
+function defaultExportOf(namespace: { default?: { __esModule?: boolean; default?: unknown } }): unknown {
+  return namespace.default?.__esModule ? namespace.default.default : namespace.default;
+}
+
+async function explain<T>(what: string, usersCode: () => T): Promise<Awaited<T>> {
+  try {
+    return await usersCode();
+  } catch (cause) {
+    if (cause instanceof SyntaxError) revealPlace(cause);
+    throw new WaterspoutError('INVALID_TOPOLOGY', `${what}: ${messageOf(cause)}`, { cause });
+  }
+}
+
+/** Node hides the place of an ES module's syntax error, but heads the stack with it when it leaves a `vm` script. */
+function revealPlace(error: SyntaxError): void {
+  const { stack } = error;
+  const filename = 'waterspout:rethrow';
+  try {
+    runInNewContext('throw error', { error }, { filename });
+  } catch {
+    if (error.stack?.startsWith(filename)) error.stack = stack;
+  }
+}
+
+function invalid(message: string): WaterspoutError {
+  return new WaterspoutError('INVALID_TOPOLOGY', message);
+}

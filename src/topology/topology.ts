@@ -1,0 +1,48 @@
+import type { Options } from '../base/options.js';
+import type { Fields } from '../codec/fields.js';
+import { graphOf } from './build-graph.js';
+import type { BoltDefinition, SpoutDefinition } from './components.js';
+import { type DeclaredComponent, type DeclaredTopology, TOPOLOGY } from './declaration.js';
+import { describeGraph } from './describe.js';
+import { boltHandle, spoutHandle } from './handles.js';
+import type { BoltHandle, Named, None, SpoutHandle, Subscription, TupleOf } from './streams.js';
+
+/**
+ * Its module's default export is the topology, or a function that builds it from `params`. Every thread imports that
+ * module (`import.meta.url`), and sees the same `process.argv.slice(2)` and `process.env`.
+ * Declaring only records: `start` and `describe` check the graph.
+ */
+export class Topology {
+  readonly [TOPOLOGY]: DeclaredTopology;
+
+  constructor(name: string, module: string | URL, defaults?: Options) {
+    this[TOPOLOGY] = { name, module, defaults, components: [] };
+  }
+
+  // biome-ignore lint/suspicious/noExplicitAny: a spout that names no type for its ids can still use them in `ack`.
+  spout<const F extends Fields = None, const S extends Named = None, Id = any>(
+    id: string,
+    definition: SpoutDefinition<F, S, Id>,
+  ): SpoutHandle<F, S> {
+    return spoutHandle(record(this, 'spout', id, definition));
+  }
+
+  bolt<
+    const Subs extends readonly Subscription<unknown>[],
+    const F extends Fields = None,
+    const S extends Named = None,
+  >(id: string, definition: { inputs: Subs } & BoltDefinition<TupleOf<Subs>, F, S>): BoltHandle<TupleOf<Subs>, F, S> {
+    return boltHandle(record(this, 'bolt', id, definition));
+  }
+
+  /** The components, streams and groupings, as JSON. It starts nothing. */
+  describe(): unknown {
+    return describeGraph(graphOf(this));
+  }
+}
+
+function record(topology: Topology, kind: 'spout' | 'bolt', id: unknown, definition: unknown): DeclaredComponent {
+  const component = { kind, id, definition, addedInputs: [] };
+  topology[TOPOLOGY].components.push(component);
+  return component;
+}

@@ -1,0 +1,48 @@
+// The addon's entry point. src/link/addon-types.ts describes what it exports.
+
+#include <napi.h>
+
+#include <cstdint>
+
+#include "binding/arguments.h"
+#include "binding/ends.h"
+#include "binding/waiter.h"
+#include "ring/ring.h"
+
+namespace waterspout::binding {
+namespace {
+
+ring::Follows toFollows(const Napi::Value& value) {
+  const Napi::Array readers = toArray(value, "follows");
+  ring::Follows follows;
+  for (uint32_t reader = 0; reader < readers.Length(); ++reader) {
+    const Napi::Array leaders = toArray(readers[reader], "Each item of follows");
+    auto& row = follows.emplace_back();
+    for (uint32_t index = 0; index < leaders.Length(); ++index) row.push_back(toUnsigned(leaders[index], "A reader"));
+  }
+  return follows;
+}
+
+Napi::Value ringMemoryBytes(const Napi::CallbackInfo& info) {
+  const size_t bytes = ring::Ring::memoryBytes(toUnsigned(info[0], "capacity"), toUnsigned(info[1], "readers"));
+  return Napi::Number::New(info.Env(), static_cast<double>(bytes));
+}
+
+void formatRing(const Napi::CallbackInfo& info) {
+  ring::Ring::format(toSharedMemory(info[0]), toUnsigned(info[1], "capacity"), toFollows(info[2]));
+}
+
+Napi::Object initialize(Napi::Env env, Napi::Object exports) {
+  exports["ringMemoryBytes"] = Napi::Function::New<ringMemoryBytes>(env, "ringMemoryBytes");
+  exports["formatRing"] = Napi::Function::New<formatRing>(env, "formatRing");
+  exports["RingWriter"] = RingWriter::define(env);
+  exports["RingReader"] = RingReader::define(env);
+  exports["Waiter"] = Waiter::define(env);
+  return exports;
+}
+
+}  // namespace
+
+NODE_API_MODULE(waterspout, initialize)
+
+}  // namespace waterspout::binding

@@ -1,5 +1,7 @@
+import { checkOptions, cloneParams } from './check-options.js';
+import { defaultThreads, usableCores } from './cores.js';
 import type { Failure } from './errors.js';
-import type { Logger, WaitStrategy } from './settings.js';
+import type { Logger, Settings, WaitStrategy } from './settings.js';
 
 /** Given to `start`, or to a topology's constructor as its defaults. Undefined is the same as left out. */
 export interface Options {
@@ -7,7 +9,7 @@ export interface Options {
   threads?: number | undefined;
   /** Tasks by component id, in place of what the component declares. */
   parallelism?: Readonly<Record<string, number>> | undefined;
-  /** Plain data that every task finds in `context.params`. */
+  /** Every task finds a structured clone of it in `context.params`. */
   params?: Readonly<Record<string, unknown>> | undefined;
   /** Default 30,000. Infinity turns timeouts off. */
   messageTimeoutMs?: number | undefined;
@@ -24,4 +26,49 @@ export interface Options {
   logger?: Logger | undefined;
   /** On the host. Takes each tuple's or tick's failure that would otherwise end the run, and the run goes on. */
   onFailure?: ((failure: Failure) => void) | undefined;
+}
+
+export interface ResolvedOptions {
+  readonly settings: Settings;
+  readonly logger: Logger | null;
+  readonly onFailure: ((failure: Failure) => void) | null;
+}
+
+const MIB = 2 ** 20;
+const ALL_RINGS_BYTES = 64 * MIB;
+const LEAST_DEFAULT_RING_BYTES = 64 * 1024;
+
+/** Lays the options of `start` over the topology's `defaults`, and fills in the rest. Throws INVALID_OPTION. */
+export function resolveSettings(defaults: unknown, options: unknown): ResolvedOptions {
+  const under = checkOptions(defaults, "the topology's defaults");
+  const over = checkOptions(options, null);
+  const given = merge(under, over);
+  const cores = usableCores();
+  const threads = given.threads ?? defaultThreads(cores);
+  const settings: Settings = {
+    threads,
+    cores,
+    parallelism: merge(under.parallelism, over.parallelism),
+    params: cloneParams(merge(under.params, over.params)),
+    messageTimeoutMs: given.messageTimeoutMs ?? 30_000,
+    maxSpoutPending: given.maxSpoutPending ?? 'auto',
+    ringBytes: given.ringBytes ? 2 ** Math.ceil(Math.log2(given.ringBytes)) : defaultRingBytes(threads),
+    maxTupleBytes: given.maxTupleBytes ?? 16 * MIB,
+    maxOverflowBytes: given.maxOverflowBytes ?? 256 * MIB,
+    wait: given.wait ?? 'adaptive',
+  };
+  return { settings, logger: given.logger ?? null, onFailure: given.onFailure ?? null };
+}
+
+/** By key, where undefined is not given. It defines each key, so `__proto__` is a key like any other. */
+function merge<T extends object>(under: T | undefined, over: T | undefined): T {
+  const entries = [...Object.entries(under ?? {}), ...Object.entries(over ?? {})];
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined)) as T;
+}
+
+/** Each thread has a ring to every other, so their number grows with the square of the threads. */
+function defaultRingBytes(threads: number): number {
+  const rings = Math.max(1, threads * (threads - 1));
+  const shareBytes = 2 ** Math.floor(Math.log2(ALL_RINGS_BYTES / rings));
+  return Math.min(MIB, Math.max(LEAST_DEFAULT_RING_BYTES, shareBytes));
 }

@@ -11,11 +11,6 @@ import type { BoltNode, ComponentNode, Edge, Graph } from './graph.js';
 import { invalid, nameOf } from './refusal.js';
 import { stagesOf } from './stages.js';
 
-/** True for a `Topology` of any copy of this package. */
-export function isTopology(value: unknown): boolean {
-  return declared(value, TOPOLOGY) !== undefined;
-}
-
 /** Throws INVALID_TOPOLOGY. Each call builds a graph of its own. */
 export function graphOf(topology: unknown): Graph {
   const declaration = declared(topology, TOPOLOGY);

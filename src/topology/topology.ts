@@ -2,7 +2,7 @@ import type { Options } from '../base/options.js';
 import type { Fields } from '../codec/fields.js';
 import { graphOf } from './build-graph.js';
 import type { BoltDefinition, SpoutDefinition } from './components.js';
-import { type DeclaredComponent, type DeclaredTopology, TOPOLOGY } from './declaration.js';
+import { type DeclaredComponent, type DeclaredTopology, declared, TOPOLOGY } from './declaration.js';
 import { describeGraph } from './describe.js';
 import { boltHandle, spoutHandle } from './handles.js';
 import type { BoltHandle, Named, None, SpoutHandle, Subscription, TupleOf } from './streams.js';
@@ -39,6 +39,11 @@ export class Topology {
   describe(): unknown {
     return describeGraph(graphOf(this));
   }
+}
+
+/** True for a `Topology` of any copy of this package. */
+export function isTopology(value: unknown): value is Topology {
+  return declared(value, TOPOLOGY) !== undefined;
 }
 
 function record(topology: Topology, kind: 'spout' | 'bolt', id: unknown, definition: unknown): DeclaredComponent {

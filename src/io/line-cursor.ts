@@ -1,0 +1,110 @@
+import { type ErrorCode, WaterspoutError } from '../base/errors.js';
+import type { Block, TextFormat } from './block-cutter.js';
+import { type Encoding, NOT_FOUND } from './encoding.js';
+
+/**
+ * A line is a slice of its window's text, and whoever keeps the line, or a word of it, keeps all of that text alive.
+ * A byte can become two bytes of string, so this holds it to 1 KiB. A longer line is a window by itself.
+ */
+const WINDOW_BYTES = 512;
+const CARRIAGE_RETURN = 0x0d;
+
+/** Decodes the blocks of one file, and steps through their lines. */
+export class LineCursor {
+  /** In the file, of the line that `next` last returned or refused. */
+  offset = 0;
+  /** That line's number among those that it has been given, from 1. */
+  lineNumber = 0;
+
+  private readonly encoding: Encoding;
+  private readonly maxLineBytes: number;
+  private decode: (lines: Uint8Array) => string;
+  private windowBytes: number;
+  private bytes: Buffer = Buffer.alloc(0);
+  private blockOffset = 0;
+  private byteIndex = 0;
+  private windowEnd = 0;
+  private text = '';
+  private textIndex = 0;
+
+  constructor({ encoding, maxLineBytes }: TextFormat) {
+    this.encoding = encoding;
+    this.maxLineBytes = maxLineBytes;
+    this.decode = encoding.decoder();
+    // A failed window is decoded again line by line, which a decoder with state cannot do.
+    const windowBytes = encoding.splittable ? Math.min(WINDOW_BYTES, maxLineBytes) : 0;
+    this.windowBytes = windowBytes - (windowBytes % encoding.unitBytes);
+  }
+
+  load({ offset, bytes }: Block): void {
+    this.bytes = bytes;
+    this.blockOffset = offset;
+    this.byteIndex = 0;
+    this.windowEnd = 0;
+  }
+
+  /** The next line without its ending, or undefined when the block is used up. */
+  next(): string | undefined {
+    while (this.textIndex >= this.text.length) {
+      if (this.windowEnd === this.bytes.length) return undefined;
+      this.decodeWindow();
+    }
+    const { text, textIndex: start, encoding } = this;
+    let end = text.indexOf('\n', start);
+    if (end === -1) end = text.length;
+    this.textIndex = end + 1;
+    this.lineNumber++;
+    this.offset = this.blockOffset + this.byteIndex;
+    // A character takes at least one unit, so this search has a step only for each extra byte of a wide character.
+    this.byteIndex = encoding.nextLineEnd(this.bytes, this.byteIndex + (end - start) * encoding.unitBytes);
+    if (end > start && text.charCodeAt(end - 1) === CARRIAGE_RETURN) end--;
+    return text.slice(start, end);
+  }
+
+  private decodeWindow(): void {
+    const { bytes, encoding, windowEnd: start } = this;
+    let end = bytes.length;
+    if (start + this.windowBytes < end) {
+      end = encoding.lastLineEnd(bytes, start, start + this.windowBytes);
+      if (end === NOT_FOUND) end = encoding.nextLineEnd(bytes, start + this.windowBytes);
+      if (end === NOT_FOUND) end = bytes.length;
+    }
+    this.offset = this.blockOffset + start;
+    const window = bytes.subarray(this.offset === 0 ? encoding.markBytes(bytes) : start, end);
+    if (window.length > this.maxLineBytes) this.checkLength(window);
+    try {
+      this.text = this.decode(window);
+    } catch {
+      this.narrowDown();
+      return;
+    }
+    this.textIndex = 0;
+    this.byteIndex = start;
+    this.windowEnd = end;
+  }
+
+  /** Goes on one line at a time, so that the lines before the bad one are read and the error has its exact place. */
+  private narrowDown(): void {
+    if (this.windowBytes === 0) {
+      this.refuse(
+        'INVALID_TUPLE',
+        `the text is not valid ${this.encoding.name}. Set the option encoding to the one that it was saved in`,
+      );
+    }
+    this.windowBytes = 0;
+    this.decode = this.encoding.decoder();
+  }
+
+  private checkLength(line: Uint8Array): void {
+    if (this.encoding.contentBytes(line) <= this.maxLineBytes) return;
+    this.refuse(
+      'TOO_LARGE',
+      `the line is longer than maxLineBytes (${this.maxLineBytes}). Raise that option, and maxTupleBytes if need be`,
+    );
+  }
+
+  private refuse(code: ErrorCode, problem: string): never {
+    this.lineNumber++;
+    throw new WaterspoutError(code, problem);
+  }
+}

@@ -1,0 +1,83 @@
+import { open } from 'node:fs/promises';
+import { type Block, BlockCutter, type TextFormat } from './block-cutter.js';
+import { fileChunks, streamChunks } from './chunks.js';
+import { cannotRead, type Source } from './sources.js';
+import { firstTask, type Stripe, stripesOf, type Task, WHOLE } from './stripes.js';
+
+export interface SourceBlock extends Block {
+  readonly source: Source;
+  /** Where its file begins, were all the files laid end to end. */
+  readonly origin: number;
+}
+
+/** Lines that begin at or after this byte of this file, and those of later files. */
+export interface Position {
+  readonly fileIndex: number;
+  readonly offset: number;
+}
+
+/** Reads one task's share of the files, with one descriptor open at a time. */
+export class ShareReader {
+  constructor(
+    private readonly sources: readonly Source[],
+    private readonly format: TextFormat,
+    private readonly task: Task,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  async *blocks(from: Position): AsyncGenerator<SourceBlock, void> {
+    let origin = 0;
+    for (const source of this.sources) {
+      let sizeBytes = source.sizeBytes;
+      try {
+        for await (const { offset, bytes } of this.blocksOf(source, from)) {
+          sizeBytes = Math.max(sizeBytes, offset + bytes.length);
+          yield { source, origin, offset, bytes };
+        }
+      } catch (error) {
+        throw cannotRead('FATAL', source.path, error);
+      }
+      origin += sizeBytes;
+    }
+  }
+
+  private async *blocksOf(source: Source, from: Position): AsyncGenerator<Block> {
+    if (source.index < from.fileIndex) return;
+    if (source.kind === 'splittable') {
+      yield* this.readFile(source, this.stripesFrom(source, source.index === from.fileIndex ? from.offset : 0));
+    } else if (firstTask(source.index, this.task.parallelism) === this.task.taskIndex) {
+      if (source.kind === 'sequential') yield* this.readFile(source, [WHOLE]);
+      else yield* cut(streamChunks(source.path, this.signal), new BlockCutter(WHOLE, this.format));
+    }
+  }
+
+  private *stripesFrom(source: Source, offset: number): Generator<Stripe> {
+    const unitOffset = offset + (offset % this.format.encoding.unitBytes);
+    for (const { start, end } of stripesOf(source.index, this.sources.length, this.task)) {
+      if (end > unitOffset) yield { start: Math.max(start, unitOffset), end };
+    }
+  }
+
+  private async *readFile(source: Source, stripes: Iterable<Stripe>): AsyncGenerator<Block> {
+    const file = await open(source.path);
+    try {
+      for (const stripe of stripes) {
+        const cutter = new BlockCutter(stripe, this.format);
+        const expectedEnd = Math.min(stripe.end, Math.max(stripe.start, source.sizeBytes));
+        yield* cut(fileChunks(file.fd, cutter.readFrom, expectedEnd, this.signal), cutter);
+        const fileEnded = !cutter.done;
+        if (fileEnded) return;
+      }
+    } finally {
+      await file.close();
+    }
+  }
+}
+
+async function* cut(chunks: AsyncIterable<Buffer>, cutter: BlockCutter): AsyncGenerator<Block> {
+  for await (const chunk of chunks) {
+    yield* cutter.push(chunk);
+    if (cutter.done) break;
+  }
+  yield* cutter.flush();
+}

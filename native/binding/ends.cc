@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "binding/arguments.h"
+#include "binding/methods.h"
 
 namespace waterspout::binding {
 namespace {
@@ -23,17 +24,13 @@ Napi::Value RingMemory::offsetOf(const std::byte* payload) const {
   return {view_.Env(), offset};
 }
 
-Napi::Function RingWriter::define(Napi::Env env) {
-  return DefineClass(
-      env, "RingWriter",
-      {InstanceMethod<&RingWriter::tryClaim>("tryClaim"), InstanceMethod<&RingWriter::publish>("publish")});
-}
-
 RingWriter::RingWriter(const Napi::CallbackInfo& info) : ObjectWrap(info), memory_(info[0]), writer_(memory_.open()) {
   const auto self = info.This().As<Napi::Object>();
   self.TypeTag(&kWriterTag);
   self.DefineProperty(Napi::PropertyDescriptor::Value(
       "maxRecordBytes", Napi::Number::New(info.Env(), writer_.maxRecordBytes()), napi_enumerable));
+  defineMethod<&RingWriter::tryClaim>(*this, self, "tryClaim");
+  defineMethod<&RingWriter::publish>(*this, self, "publish");
 }
 
 Napi::Value RingWriter::tryClaim(const Napi::CallbackInfo& info) {
@@ -44,15 +41,12 @@ Napi::Value RingWriter::tryClaim(const Napi::CallbackInfo& info) {
 
 void RingWriter::publish(const Napi::CallbackInfo& /*info*/) { writer_.publish(); }
 
-Napi::Function RingReader::define(Napi::Env env) {
-  return DefineClass(
-      env, "RingReader",
-      {InstanceMethod<&RingReader::tryNext>("tryNext"), InstanceMethod<&RingReader::release>("release")});
-}
-
 RingReader::RingReader(const Napi::CallbackInfo& info)
     : ObjectWrap(info), memory_(info[0]), reader_(memory_.open(), toUnsigned(info[1], "reader")) {
-  info.This().As<Napi::Object>().TypeTag(&kReaderTag);
+  const auto self = info.This().As<Napi::Object>();
+  self.TypeTag(&kReaderTag);
+  defineMethod<&RingReader::tryNext>(*this, self, "tryNext");
+  defineMethod<&RingReader::release>(*this, self, "release");
 }
 
 Napi::Value RingReader::tryNext(const Napi::CallbackInfo& /*info*/) {

@@ -27,7 +27,7 @@ class RingMemory {
 
 class RingWriter : public Napi::ObjectWrap<RingWriter> {
  public:
-  static Napi::Function define(Napi::Env env);
+  static Napi::Function define(Napi::Env env) { return DefineClass(env, "RingWriter", {}); }
   explicit RingWriter(const Napi::CallbackInfo& info);
 
   ring::End& end() { return writer_; }
@@ -42,7 +42,7 @@ class RingWriter : public Napi::ObjectWrap<RingWriter> {
 
 class RingReader : public Napi::ObjectWrap<RingReader> {
  public:
-  static Napi::Function define(Napi::Env env);
+  static Napi::Function define(Napi::Env env) { return DefineClass(env, "RingReader", {}); }
   explicit RingReader(const Napi::CallbackInfo& info);
 
   ring::End& end() { return reader_; }

@@ -4,6 +4,7 @@
 
 #include "binding/arguments.h"
 #include "binding/ends.h"
+#include "binding/methods.h"
 
 namespace waterspout::binding {
 namespace {
@@ -12,18 +13,6 @@ namespace {
 constexpr double kMaxSpinMicroseconds = 1'000'000;
 
 }  // namespace
-
-Napi::Function Waiter::define(Napi::Env env) {
-  return DefineClass(env, "Waiter",
-                     {
-                         InstanceMethod<&Waiter::watch>("watch"),
-                         InstanceMethod<&Waiter::unwatch>("unwatch"),
-                         InstanceMethod<&Waiter::spin>("spin"),
-                         InstanceMethod<&Waiter::tryPark>("tryPark"),
-                         InstanceMethod<&Waiter::unpark>("unpark"),
-                         InstanceMethod<&Waiter::close>("close"),
-                     });
-}
 
 Waiter::Open::Open(Waiter& owner, const Napi::Object& self, const Napi::Function& callback)
     : keepAlive(Napi::Persistent(self)),
@@ -34,7 +23,14 @@ Waiter::Open::Open(Waiter& owner, const Napi::Object& self, const Napi::Function
 Waiter::Waiter(const Napi::CallbackInfo& info)
     : ObjectWrap(info), context_(info.Env(), "waterspout.Waiter", info.This().As<Napi::Object>()) {
   if (!info[0].IsFunction()) throw Napi::TypeError::New(info.Env(), "onWake must be a function.");
-  open_.emplace(*this, info.This().As<Napi::Object>(), info[0].As<Napi::Function>());
+  const auto self = info.This().As<Napi::Object>();
+  defineMethod<&Waiter::watch>(*this, self, "watch");
+  defineMethod<&Waiter::unwatch>(*this, self, "unwatch");
+  defineMethod<&Waiter::spin>(*this, self, "spin");
+  defineMethod<&Waiter::tryPark>(*this, self, "tryPark");
+  defineMethod<&Waiter::unpark>(*this, self, "unpark");
+  defineMethod<&Waiter::close>(*this, self, "close");
+  open_.emplace(*this, self, info[0].As<Napi::Function>());
 }
 
 ring::Waiter& Waiter::openWaiter() {

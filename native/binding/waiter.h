@@ -12,7 +12,7 @@ namespace waterspout::binding {
 // A ring::Waiter that parks in the thread's event loop.
 class Waiter final : public Napi::ObjectWrap<Waiter>, private LoopSignal::Listener {
  public:
-  static Napi::Function define(Napi::Env env);
+  static Napi::Function define(Napi::Env env) { return DefineClass(env, "Waiter", {}); }
   explicit Waiter(const Napi::CallbackInfo& info);
 
  private:

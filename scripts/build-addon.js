@@ -1,9 +1,13 @@
-import { execFileSync } from 'node:child_process';
-import { dirname } from 'node:path';
+// Compiles the addon, in a checkout or in an installed package. With --if-needed, only where no binary loads.
 
-const nodeDirectory = dirname(dirname(process.execPath));
-execFileSync(
-  process.execPath,
-  [process.env.npm_config_node_gyp ?? '', 'rebuild', '--jobs=max', `--nodedir=${nodeDirectory}`, '--loglevel=warn'],
-  { stdio: 'inherit' },
-);
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { compileAddon } from './steps/addon.js';
+
+function isNeeded() {
+  // In a checkout, `prepare` comes next and builds everything.
+  if (existsSync('src')) return false;
+  return spawnSync(process.execPath, ['-e', "require('node-gyp-build')('.')"]).status !== 0;
+}
+
+if (!process.argv.includes('--if-needed') || isNeeded()) compileAddon();

@@ -1,0 +1,13 @@
+// Builds if need be, and runs the word count in this same process, so that signals and the exit code are its own.
+
+import { resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { build } from './steps/index.js';
+
+await build(['addon', 'js']);
+
+const cli = resolve('dist/cli.js');
+process.argv.splice(1, 1, cli, 'run', resolve('examples/word-count.ts'));
+// npm runs scripts from the package's root, but the user's paths are relative to where they typed the command.
+process.chdir(process.env.INIT_CWD ?? '.');
+await import(pathToFileURL(cli).href);

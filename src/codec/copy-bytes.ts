@@ -30,5 +30,12 @@ function cutFromSlab(length: number): Buffer {
 
 /** The same bytes as a Buffer, with no copy. */
 export function asBuffer(bytes: Uint8Array): Buffer {
-  return Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+  if (Buffer.isBuffer(bytes)) return bytes;
+  // Bytes that were transferred away are empty, and their memory can have no new view.
+  return bytes.length === 0 ? Buffer.alloc(0) : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+/** The same bytes as a plain Uint8Array, with no copy. */
+export function asUint8Array(bytes: Buffer): Uint8Array {
+  return new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length);
 }

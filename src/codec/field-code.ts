@@ -1,6 +1,7 @@
 // What the generators say about one field. In each snippet, `v` names the variable that holds the field's value.
 
 import { isUint8Array } from 'node:util/types';
+import { bigintBytes } from './bigint-bytes.js';
 import { asBuffer, copyBytes } from './copy-bytes.js';
 import { FlatbufferField } from './flatbuffer-field.js';
 import type { Field } from './schema.js';
@@ -89,9 +90,4 @@ function requiredCode(field: Field, v: string, source: Source): FieldCode {
       };
     }
   }
-}
-
-/** 8 for any that fits 64 bits. */
-export function bigintBytes(value: bigint): number {
-  return BigInt.asIntN(64, value) === value ? 8 : Math.ceil(value.toString(16).length / 2);
 }

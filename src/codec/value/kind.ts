@@ -1,31 +1,57 @@
 import { isDate, isMap, isSet, isUint8Array } from 'node:util/types';
-import { unsupported } from './unsupported.js';
+import { UnsupportedValue, unsupported } from './unsupported.js';
 
+/** A `bare` object has no prototype. */
 export type Kind = 'object' | 'bare' | 'array' | 'map' | 'set' | 'date' | 'buffer' | 'bytes';
 export type Properties = Record<string, unknown>;
 
-/** Throws for an object that would not arrive as what it is. A `bare` object has no prototype. */
-export function kindOf(value: object): Kind {
+interface BuiltIn {
+  readonly kind: Kind;
+  readonly type: { readonly prototype: object };
+  /** Any object can be given a built-in's prototype, which does not make it one. */
+  readonly isGenuine: (value: object) => boolean;
+}
+
+const BUILT_INS: readonly BuiltIn[] = [
+  { kind: 'object', type: Object, isGenuine: () => true },
+  { kind: 'array', type: Array, isGenuine: Array.isArray },
+  { kind: 'map', type: Map, isGenuine: isMap },
+  { kind: 'set', type: Set, isGenuine: isSet },
+  { kind: 'date', type: Date, isGenuine: isDate },
+  { kind: 'buffer', type: Buffer, isGenuine: isUint8Array },
+  { kind: 'bytes', type: Uint8Array, isGenuine: isUint8Array },
+];
+
+/** The prototypes of this realm, and those of others as they turn up. */
+const builtInByPrototype = new WeakMap(BUILT_INS.map((builtIn) => [builtIn.type.prototype, builtIn]));
+
+/** Throws for anything that would not arrive as what it is. Scalars are the caller's to pick out first. */
+export function kindOf(value: unknown): Kind {
+  if (typeof value !== 'object') throw unsupported(value);
   const prototype = Object.getPrototypeOf(value);
   if (prototype === Object.prototype) return 'object';
-  if (prototype === null) return 'bare';
-  if (Array.isArray(value) && isPrototypeOf(Array, prototype)) return 'array';
-  if (isUint8Array(value) && prototype === Buffer.prototype) return 'buffer';
-  if (isUint8Array(value) && isPrototypeOf(Uint8Array, prototype)) return 'bytes';
-  if (isDate(value) && isPrototypeOf(Date, prototype)) return 'date';
-  if (isMap(value) && isPrototypeOf(Map, prototype)) return 'map';
-  if (isSet(value) && isPrototypeOf(Set, prototype)) return 'set';
-  if (isPrototypeOf(Object, prototype)) return 'object';
-  throw unsupported(value);
+  if (prototype === Array.prototype && Array.isArray(value)) return 'array';
+  return prototype === null && !Array.isArray(value) ? 'bare' : builtInKind(value as object, prototype);
 }
 
-/** Whether `prototype` belongs to this built-in class, in any realm. Only the real one prints as native code. */
-function isPrototypeOf(builtIn: { prototype: unknown }, prototype: object): boolean {
+function builtInKind(value: object, prototype: object | null): Kind {
+  const builtIn = prototype && (builtInByPrototype.get(prototype) ?? foreignBuiltIn(prototype));
+  if (!builtIn?.isGenuine(value)) throw unsupported(value);
+  return builtIn.kind;
+}
+
+/** A built-in class prints the same in every realm, as native code, and so as no user's class can. */
+function foreignBuiltIn(prototype: object): BuiltIn | undefined {
   const owner = prototype.constructor;
-  return prototype === builtIn.prototype || (owner?.prototype === prototype && String(owner) === String(builtIn));
+  if (typeof owner !== 'function' || owner.prototype !== prototype) return undefined;
+  const builtIn = BUILT_INS.find(({ type }) => String(type) === Function.prototype.toString.call(owner));
+  if (builtIn) builtInByPrototype.set(prototype, builtIn);
+  return builtIn;
 }
 
-export function setOwn(object: Properties, key: string, value: unknown): void {
-  if (key !== '__proto__') object[key] = value;
-  else Object.defineProperty(object, key, { value, writable: true, enumerable: true, configurable: true });
+/** Throws for a hole, which would arrive as undefined. */
+export function elementAt(array: readonly unknown[], index: number): unknown {
+  const element = array[index];
+  if (element !== undefined || index in array) return element;
+  throw new UnsupportedValue(`an array with a hole at index ${index}`, 'fill it, with undefined or null');
 }

@@ -1,0 +1,75 @@
+// A shape is a list of keys that objects keep coming with. Generated code handles those objects several times faster
+// than a loop over their keys, and a batch carries their keys once.
+
+import type { Properties } from './kind.js';
+import type { ValueWriter } from './write.js';
+
+/** Compiling costs as much as some hundreds of objects, so a shape must first be seen this often. */
+export const HOT_SIGHTINGS = 256;
+/** V8 keeps a larger literal as a hash table, so generated code would gain little. */
+const MAX_KEYS = 127;
+const MAX_KEY_UNITS = 4096;
+const BUCKET_BITS = 8;
+const BUCKET_SHAPES = 4;
+
+export class Shape {
+  /** Rises when it is seen, up to twice HOT_SIGHTINGS, and falls when another shape wants its place. */
+  credit = 1;
+  isHot = false;
+  // Each is generated when it is first needed.
+  measure: ((object: Properties, room: number, depth: number) => number) | null = null;
+  write: ((out: ValueWriter, object: Properties, depth: number) => void) | null = null;
+  copy: ((object: Properties, depth: number) => Properties) | null = null;
+  json: string | null = null;
+
+  constructor(readonly keys: readonly string[]) {}
+}
+
+const buckets: Shape[][] = Array.from({ length: 1 << BUCKET_BITS }, () => []);
+
+/** Objects of one shape tend to come in runs. */
+let latest = new Shape([]);
+
+/** Counts a sighting of these keys, and returns their shape once it is worth generated code. */
+export function hotShape(keys: readonly string[]): Shape | null {
+  const shape = areSame(latest.keys, keys) ? latest : lookUp(keys);
+  if (shape === null) return null;
+  latest = shape;
+  if (shape.credit < 2 * HOT_SIGHTINGS && ++shape.credit === HOT_SIGHTINGS) shape.isHot = true;
+  return shape.isHot ? shape : null;
+}
+
+function lookUp(keys: readonly string[]): Shape | null {
+  if (keys.length > MAX_KEYS) return null;
+  const bucket = buckets[bucketIndex(keys)];
+  for (let i = 0; i < bucket.length; i++) if (areSame(bucket[i].keys, keys)) return bucket[i];
+  admit(bucket, keys);
+  return null;
+}
+
+/** Reading every character would cost more than the rare collision does. */
+function bucketIndex(keys: readonly string[]): number {
+  let hash = 0;
+  for (let i = 0; i < keys.length; i++) hash = (Math.imul(hash, 31) + keys[i].length) | 0;
+  const last = keys.length > 0 ? keys[keys.length - 1] : '';
+  if (last.length > 0) hash ^= last.charCodeAt(last.length - 1) << 16;
+  return Math.imul(hash, 0x9e3779b1) >>> (32 - BUCKET_BITS);
+}
+
+function areSame(known: readonly string[], keys: readonly string[]): boolean {
+  if (known.length !== keys.length) return false;
+  for (let i = 0; i < keys.length; i++) if (known[i] !== keys[i]) return false;
+  return true;
+}
+
+/** A newcomer wears down the weakest shape, so that keys which never repeat only ever displace each other. */
+function admit(bucket: Shape[], keys: readonly string[]): void {
+  if (keys.reduce((units, key) => units + key.length, 0) > MAX_KEY_UNITS) return;
+  if (bucket.length < BUCKET_SHAPES) {
+    bucket.push(new Shape(keys));
+    return;
+  }
+  let weakest = 0;
+  for (let i = 1; i < BUCKET_SHAPES; i++) if (bucket[i].credit < bucket[weakest].credit) weakest = i;
+  if (--bucket[weakest].credit === 0) bucket[weakest] = new Shape(keys);
+}

@@ -102,7 +102,8 @@ export class BatchWriter {
   blob(value: Uint8Array): void {
     this.int32(value.length);
     const at = this.reserve(value.length);
-    this.bytes.set(value, at);
+    // Bytes that were transferred away are empty, and `set` would throw for them halfway through a tuple.
+    if (value.length > 0) this.bytes.set(value, at);
   }
 
   /** Takes back all that was written since `at` and `size` had these values. */

@@ -36,5 +36,6 @@ export function lines(...parts: (string | false | null)[]): string {
 
 /** `head { … }`, with the statements indented. */
 export function block(head: string, ...parts: (string | false | null)[]): string {
-  return `${head} {\n${lines(...parts).replace(/^/gm, '  ')}\n}`;
+  // Only at \n: a regular expression's `^` also matches after U+2028, which a quoted name may contain.
+  return `${head} {\n  ${lines(...parts).replaceAll('\n', '\n  ')}\n}`;
 }

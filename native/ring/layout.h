@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -38,7 +39,7 @@ inline constexpr size_t kAlignmentBytes = 8;
 // Pads and does not align, because a SharedArrayBuffer can start anywhere in a line.
 template <typename Fields>
 struct Padded : Fields {
-  std::byte unused[kCacheLineBytes - sizeof(Fields)]{};
+  std::array<std::byte, kCacheLineBytes - sizeof(Fields)> unused{};
 };
 
 enum class Parking : uint32_t { kAllowed, kNever };

@@ -109,6 +109,6 @@ Ring::Ring(std::span<std::byte> memory)
 
 size_t Ring::seatOfReader(uint32_t reader) const { return seatOf(reader, header_.readers); }
 
-bool Ring::waitsFor(size_t seat, size_t other) const { return (seats_[seat].state.waitsFor & only(other)) != 0; }
+bool Ring::waitsFor(size_t behind, size_t ahead) const { return (seats_[behind].state.waitsFor & only(ahead)) != 0; }
 
 }  // namespace waterspout::ring

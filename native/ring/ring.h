@@ -33,7 +33,7 @@ class Ring {
   [[nodiscard]] bool allowsParking() const { return header_.parking == Parking::kAllowed; }
   [[nodiscard]] std::span<Seat> seats() const { return seats_; }
   [[nodiscard]] size_t seatOfReader(uint32_t reader) const;
-  [[nodiscard]] bool waitsFor(size_t seat, size_t other) const;
+  [[nodiscard]] bool waitsFor(size_t behind, size_t ahead) const;
 
   [[nodiscard]] RecordHeader* recordAt(uint64_t sequence) const {
     return reinterpret_cast<RecordHeader*>(records_ + (sequence & offsetMask_));

@@ -1,5 +1,5 @@
 import { performance } from 'node:perf_hooks';
-import { clearTimeout, setImmediate, setTimeout } from 'node:timers';
+import timers from 'node:timers';
 
 /** Time and turns of the event loop. The engine is handed one, so that a test can run it on virtual time. */
 export interface Clock {
@@ -12,6 +12,9 @@ export interface Clock {
   /** Runs `action` in the next turn of the event loop. */
   soon(action: () => void): void;
 }
+
+// Taken at once, so that the engine runs on the real ones whoever replaces them later.
+const { clearTimeout, setImmediate, setTimeout } = timers;
 
 /** Node fires a longer timer at once, so a longer wait is made of several. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;

@@ -1,0 +1,110 @@
+// A frame that fits a ring is one record with the frame's tag. A longer one is a record tagged HEAD, which holds
+// the frame's tag and length as two 32-bit integers, and then its bytes in records tagged PIECE.
+
+import { Queue } from '../base/queue.js';
+import { type Memory, memoryOf } from '../codec/batch-layout.js';
+import { RECORD_LENGTH_BEFORE, RECORD_TAG_BEFORE, type RingReader, type RingWriter } from './addon-types.js';
+import type { FrameBody, FrameHandler, FrameReceiver, FrameSender } from './link.js';
+
+const HEAD = -1;
+const PIECE = -2;
+const HEAD_BYTES = 8;
+
+export class RingSender implements FrameSender {
+  private readonly waiting = new Queue<{ tag: number; bytes: Buffer }>();
+  private readonly maxRecordBytes: number;
+
+  constructor(
+    private readonly writer: RingWriter,
+    private readonly memory: Memory,
+  ) {
+    this.maxRecordBytes = writer.maxRecordBytes;
+  }
+
+  get isEmpty(): boolean {
+    return this.waiting.length === 0;
+  }
+
+  send(tag: number, byteLength: number, body: FrameBody): void {
+    const fits = byteLength <= this.maxRecordBytes;
+    const offset = fits && this.isEmpty ? this.writer.tryClaim(byteLength, tag) : -1;
+    if (offset >= 0) {
+      body.copyTo(this.memory, offset);
+      this.writer.publish();
+      return;
+    }
+    const bytes = Buffer.allocUnsafe(byteLength);
+    body.copyTo(memoryOf(bytes), 0);
+    if (fits) this.waiting.push({ tag, bytes });
+    else this.cut(tag, bytes);
+    this.flush();
+  }
+
+  flush(): boolean {
+    const before = this.waiting.length;
+    while (!this.isEmpty) {
+      const { tag, bytes } = this.waiting.peek();
+      const offset = this.writer.tryClaim(bytes.length, tag);
+      if (offset < 0) break;
+      this.memory.bytes.set(bytes, offset);
+      this.writer.publish();
+      this.waiting.shift();
+    }
+    return this.waiting.length < before;
+  }
+
+  private cut(tag: number, bytes: Buffer): void {
+    const head = Buffer.allocUnsafe(HEAD_BYTES);
+    head.writeInt32LE(tag, 0);
+    head.writeUInt32LE(bytes.length, 4);
+    this.waiting.push({ tag: HEAD, bytes: head });
+    // Several pieces fit the ring at once, so the reader copies one out while the next is copied in.
+    const pieceBytes = this.maxRecordBytes >> 2;
+    for (let at = 0; at < bytes.length; at += pieceBytes) {
+      this.waiting.push({ tag: PIECE, bytes: bytes.subarray(at, at + pieceBytes) });
+    }
+  }
+}
+
+export class RingReceiver implements FrameReceiver {
+  private whole: { tag: number; bytes: Buffer; filled: number } | null = null;
+  private holdsRecords = false;
+
+  constructor(
+    private readonly reader: RingReader,
+    readonly lent: Memory,
+  ) {}
+
+  poll(handler: FrameHandler): boolean {
+    const { view } = this.lent;
+    let arrived = false;
+    // This ends, since the writer runs out of room before `release`.
+    for (let offset = this.reader.tryNext(); offset >= 0; offset = this.reader.tryNext()) {
+      arrived = this.holdsRecords = true;
+      const tag = view.getInt32(offset - RECORD_TAG_BEFORE, true);
+      const byteLength = view.getInt32(offset - RECORD_LENGTH_BEFORE, true);
+      if (tag >= 0) handler(tag, this.lent, offset, byteLength);
+      else this.assemble(offset, byteLength, handler);
+    }
+    return arrived;
+  }
+
+  release(): void {
+    if (!this.holdsRecords) return;
+    this.holdsRecords = false;
+    this.reader.release();
+  }
+
+  private assemble(offset: number, byteLength: number, handler: FrameHandler): void {
+    const { whole, lent } = this;
+    if (whole === null) {
+      const bytes = Buffer.allocUnsafeSlow(lent.view.getUint32(offset + 4, true));
+      this.whole = { tag: lent.view.getInt32(offset, true), bytes, filled: 0 };
+      return;
+    }
+    whole.filled += lent.bytes.copy(whole.bytes, whole.filled, offset, offset + byteLength);
+    if (whole.filled < whole.bytes.length) return;
+    this.whole = null;
+    handler(whole.tag, memoryOf(whole.bytes), 0, whole.filled);
+  }
+}

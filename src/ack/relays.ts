@@ -1,0 +1,105 @@
+import type { ComponentNode } from '../topology/graph.js';
+import type { Fault } from './fault.js';
+import { Notice, type NoticeKind } from './notice.js';
+import { Share, treeKey, UNTRACKED } from './share.js';
+import type { Tracker, TreeOwner } from './tracker.js';
+import { TreeTable } from './tree-table.js';
+
+/**
+ * A tuple anchored to several trees starts a tree of its own, a relay, which keeps a reference to each and passes on
+ * whatever happens to it. So every tuple belongs to one tree, however many inputs it was made from.
+ */
+export class Relays implements TreeOwner {
+  readonly table: TreeTable;
+  /** By slot: the parents whose trees are not known to be over. */
+  private readonly parents: Share[][] = [];
+  private readonly makers: ComponentNode[] = [];
+
+  constructor(
+    private readonly tracker: Tracker,
+    random: () => number,
+  ) {
+    this.table = new TreeTable(random);
+    tracker.register(tracker.relayOwner, this);
+  }
+
+  /** A share that stands for all of `shares`. The caller releases it. */
+  join(shares: readonly Share[], maker: ComponentNode): Share {
+    const parents = distinctTrees(shares);
+    for (const parent of parents) parent.references++;
+    if (parents.length === 1) return parents[0];
+    if (parents.length === 0) {
+      UNTRACKED.references++;
+      return UNTRACKED;
+    }
+    const slot = this.table.open();
+    this.parents[slot] = parents;
+    this.makers[slot] = maker;
+    const isReplay = parents.some((parent) => parent.isReplay);
+    return new Share(this.tracker.relayOwner, slot, this.table.generationOf(slot), isReplay, 0, 0);
+  }
+
+  completed(slot: number): void {
+    for (const parent of this.close(slot)) this.tracker.release(parent);
+  }
+
+  failed(slot: number, fault: Fault): void {
+    for (const parent of this.close(slot)) {
+      this.tracker.fail(parent, fault);
+      this.tracker.release(parent);
+    }
+  }
+
+  touched(slot: number): void {
+    this.passOn(slot, Notice.touch);
+  }
+
+  parked(slot: number, keeper: number): void {
+    if (this.table.park(slot, keeper)) this.passOn(slot, Notice.park, keeper);
+  }
+
+  resumed(slot: number): void {
+    if (this.table.resume(slot)) this.passOn(slot, Notice.resume);
+  }
+
+  /** Forgets the parents whose trees are over. A relay expires with its last. */
+  dropExpired(isOver: (share: Share) => boolean): void {
+    for (const slot of this.table.openSlots()) {
+      this.parents[slot] = this.parents[slot].filter((parent) => !isOver(parent));
+      if (this.parents[slot].length === 0) this.close(slot);
+    }
+  }
+
+  failThoseOf(isAffected: (maker: ComponentNode) => boolean, fault: Fault): void {
+    // Failing one can close another, which is its parent.
+    for (const slot of this.table.openSlots()) {
+      if (this.table.generationOf(slot) !== 0 && isAffected(this.makers[slot])) this.failed(slot, fault);
+    }
+  }
+
+  private passOn(slot: number, kind: NoticeKind, keeper = 0): void {
+    for (const parent of this.parents[slot]) this.tracker.tell(parent, kind, keeper);
+  }
+
+  private close(slot: number): Share[] {
+    const parents = this.parents[slot];
+    if (this.table.keeperOf(slot) !== 0) {
+      this.passOn(slot, Notice.resume);
+      this.tracker.expire(this.tracker.relayOwner, this.table.generationOf(slot));
+    }
+    this.parents[slot] = [];
+    this.table.close(slot);
+    return parents;
+  }
+}
+
+/** One share of a tree keeps it open as well as several do. */
+function distinctTrees(shares: readonly Share[]): Share[] {
+  const tracked = shares.filter((share) => share.owner !== 0);
+  if (tracked.length < 2) return tracked;
+  if (tracked.length === 2) {
+    const [first, second] = tracked;
+    return first.owner === second.owner && first.generation === second.generation ? [first] : tracked;
+  }
+  return [...new Map(tracked.map((share) => [treeKey(share.owner, share.generation), share])).values()];
+}

@@ -1,0 +1,15 @@
+import type { Graph } from './graph.js';
+import type { TaskPlan } from './plan.js';
+import { nameOf } from './refusal.js';
+
+/** A task as messages name it, such as `bolt "count" (task 4)`. */
+export function taskLabel(graph: Graph, task: TaskPlan): string {
+  return `${nameOf(graph.components[task.component])} (task ${task.id})`;
+}
+
+const MOST_LISTED = 12;
+
+export function listTasks(graph: Graph, tasks: readonly TaskPlan[]): string {
+  const labels = tasks.slice(0, MOST_LISTED).map((task) => taskLabel(graph, task));
+  return labels.join(', ') + (tasks.length > MOST_LISTED ? ` and ${tasks.length - MOST_LISTED} more` : '');
+}

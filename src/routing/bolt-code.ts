@@ -1,0 +1,85 @@
+// Generates the way into a bolt: the call to its `execute`, and the decoder of its inputs. Each bolt has its own copy,
+// so that V8 sees one callee at every call and can inline a whole chain of bolts.
+
+import { block, lines, Source } from '../codec/source.js';
+import { TupleCode } from '../codec/tuple-code.js';
+import { ExecutorCell, TaskCell } from '../metrics/board.js';
+import { BoltOut } from '../task/bolt-out.js';
+import { Gate } from '../task/gate.js';
+import type { BoltCode, Route } from '../task/route.js';
+import type { Runtime } from '../task/runtime.js';
+import type { BoltNode } from '../topology/graph.js';
+import { received } from './emit-code.js';
+import type { FeedFrames } from './inbound.js';
+
+export function compileBolt(defaultRoute: Route, { board, executor }: Pick<Runtime, 'board' | 'executor'>): BoltCode {
+  const source = new Source();
+  source.bind('BoltOut', BoltOut);
+  source.bind('emitDefault', defaultRoute.emit);
+  source.bind('cells', board.cells);
+  const running = board.executorAt(executor) + ExecutorCell.running;
+  return source.compile<BoltCode>(`class Out {
+  constructor(task, share, origin, tuple) {
+    this.task = task;
+    this.share = share;
+    this.origin = origin;
+    this.tuple = tuple;
+    this.state = 0;
+    this.index = 0;
+  }
+  emit(tuple, anchors) {
+    if (anchors === undefined && this.share !== null) return emitDefault(this.task, this.share, tuple, undefined);
+    return super.emit(tuple, anchors);
+  }
+}
+Object.setPrototypeOf(Out.prototype, BoltOut.prototype);
+const execute = (task, tuple, share, origin, key) => {
+  const out = new Out(task, share, origin, tuple);
+  const caller = cells[${running}];
+  cells[${running}] = task.id;
+  cells[task.at + ${TaskCell.executed}]++;
+  task.gate |= ${Gate.running};
+  try {
+    const result = task.bolt.execute(tuple, out);
+    if (out.state === 0 && typeof result?.then !== 'function') {
+      out.share = null;
+      cells[task.at + ${TaskCell.acked}]++;
+    } else task.afterExecute(out, result, key);
+  } catch (error) {
+    task.inputs.fail(out, error);
+  }
+  task.gate &= ${~Gate.running};
+  cells[${running}] = caller;
+};
+const accept = (task, tuple, share, origin) => {
+  if (task.intake === null) execute(task, tuple, share, origin, undefined);
+  else task.intake.accept(tuple, share, origin);
+};
+return { Out, execute, accept };`);
+}
+
+export function compileFeed(bolt: BoltNode, { accept }: BoltCode): FeedFrames {
+  const source = new Source();
+  source.bind('accept', accept);
+  const reads = bolt.inputs.map((edge, index) => {
+    const read = received(edge, new TupleCode(edge.stream.schema, source).read());
+    return index === bolt.inputs.length - 1 ? read : `origin.edge === ${edge.id} ? ${read}`;
+  });
+  const feed = block(
+    'function feed(task, inbound, limit)',
+    'const { reader, stopBits } = inbound;',
+    'let done = 0;',
+    block(
+      'while (!inbound.isEmpty)',
+      'const { share, origin } = inbound;',
+      block(
+        'for (; inbound.left > 0; inbound.left--, done++)',
+        'if (done === limit || (task.gate & stopBits) !== 0) return done;',
+        `accept(task, ${reads.join(' : ')}, share, origin);`,
+      ),
+      'inbound.endRun();',
+    ),
+    'return done;',
+  );
+  return source.compile<FeedFrames>(lines(feed, 'return feed;'));
+}

@@ -1,0 +1,124 @@
+// Generates a stream's emit: the check, each edge's choice, and the call or encoding that delivers the tuple.
+// `test/routing/generated.test.ts` shows the result.
+
+import { WaterspoutError } from '../base/errors.js';
+import { preview } from '../base/preview.js';
+import { block, lines, quote, Source } from '../codec/source.js';
+import { TupleCode } from '../codec/tuple-code.js';
+import { TaskCell } from '../metrics/board.js';
+import { Gate } from '../task/gate.js';
+import type { Route } from '../task/route.js';
+import type { Edge, StreamNode } from '../topology/graph.js';
+import { nameOfStream } from '../topology/refusal.js';
+import { type Choice, type ChoiceScope, choiceCode, type EdgeWiring } from './choice-code.js';
+
+const NO_TASKS: readonly number[] = Object.freeze([]);
+
+export function compileRoute(
+  stream: StreamNode,
+  wirings: readonly EdgeWiring[],
+  surroundings: Omit<ChoiceScope, 'source' | 'tuples'>,
+): Route {
+  const source = new Source();
+  const tuples = new TupleCode(stream.schema, source);
+  const scope = { ...surroundings, source, tuples };
+  const { board, settings } = scope.run;
+  const isDirect = stream.edges.some((edge) => edge.grouping.kind === 'direct');
+  const edges = wirings.map((wiring, index) => ({
+    wiring,
+    name: `to${index}`,
+    choice: choiceCode(wiring, `to${index}`, scope),
+  }));
+  const emit = block(
+    'function emit(task, share, tuple, to)',
+    tuples.take(nameOfStream(stream), settings.maxTupleBytes),
+    ...edges.map(({ choice }) => choice.check ?? null),
+    isDirect && `${source.bind('checkDirect', directCheck(stream, wirings))}(to);`,
+    `if ((task.gate & ${Gate.full | Gate.sealed}) !== 0) task.admit(size);`,
+    stream.component.kind === 'spout' && 'task.lastSize = size;',
+    `${source.bind('cells', board.cells)}[task.at + ${TaskCell.emitted}]++;`,
+    ...edges.map(({ wiring, name, choice }) => edgeCode(wiring, name, choice, scope)),
+    returnCode(edges, source),
+  );
+  const code = source.compile<Pick<Route, 'emit' | 'snapshot'>>(
+    lines(emit, `return { emit, snapshot: (tuple) => (${tuples.snapshot()}) };`),
+  );
+  return { stream, isDirect, emit: code.emit, snapshot: code.snapshot };
+}
+
+/** The tuple as the edge's bolt receives it. */
+export function received({ tag }: Edge, tuple: string): string {
+  return tag === null ? tuple : `{ from: ${quote(tag)}, tuple: ${tuple} }`;
+}
+
+function edgeCode(wiring: EdgeWiring, name: string, choice: Choice, scope: ChoiceScope): string {
+  const deliver = (target: string) => deliveryCode(wiring, target, choice, scope);
+  return lines(
+    `const ${name} = ${choice.pick};`,
+    choice.gives === 'one' && block('', deliver(name)).trimStart(),
+    choice.gives === 'optional' && block(`if (${name} !== undefined)`, deliver(name)),
+    choice.gives === 'many' && block(`for (const each of ${name})`, deliver('each')),
+    choice.after ?? null,
+  );
+}
+
+function deliveryCode(
+  { edge, origins, accept }: EdgeWiring,
+  target: string,
+  { candidates }: Choice,
+  { source, tuples }: ChoiceScope,
+): string {
+  // Only these two promise the very objects. The others copy, so that no result depends on where a task landed.
+  const mode = edge.grouping.kind === 'localOrShuffle' || edge.grouping.kind === 'none' ? 'share' : 'copy';
+  const queue = `${target}.local.push(task, given, share, origin, size);`;
+  const local = () =>
+    lines(
+      `const given = ${received(edge, tuples.build(mode))};`,
+      accept === null
+        ? queue
+        : `if (${target}.task.gate === 0) ${source.bind('accept', accept)}(${target}.task, given, share, origin);\nelse ${queue}`,
+    );
+  const remote = () =>
+    lines(
+      `const lane = ${target}.remote, writer = lane.writer;`,
+      'if (lane.share !== share || lane.origin !== origin) lane.beginRun(share, origin);',
+      tuples.write(),
+      'lane.added(task);',
+    );
+  const isLocal = new Set(candidates.map((candidate) => candidate.local !== null));
+  return lines(
+    `const origin = ${source.bind('origins', origins)}[task.index];`,
+    isLocal.size === 2
+      ? `${block(`if (${target}.remote === null)`, local())} ${block('else', remote())}`
+      : isLocal.has(true)
+        ? local()
+        : remote(),
+  );
+}
+
+function returnCode(edges: readonly { name: string; choice: Choice }[], source: Source): string {
+  // `emitDirect` returns nothing.
+  if (edges.every(({ choice }) => choice.gives === 'optional')) return `return ${source.bind('noTasks', NO_TASKS)};`;
+  if (edges.every(({ choice }) => choice.gives === 'one')) {
+    return `return ${edges.length === 1 ? `${edges[0].name}.ids` : `[${edges.map(({ name }) => `${name}.id`).join(', ')}]`};`;
+  }
+  const pushes = edges.map(({ name, choice }) =>
+    choice.gives === 'one' ? `ids.push(${name}.id);` : `for (const each of ${name}) ids.push(each.id);`,
+  );
+  return lines('const ids = [];', ...pushes, 'return ids;');
+}
+
+function directCheck(stream: StreamNode, wirings: readonly EdgeWiring[]): (to: unknown) => void {
+  const ids = new Set<unknown>(wirings.flatMap(({ targets }) => targets.map(({ id }) => id)));
+  return (to) => {
+    if (ids.has(to)) return;
+    const problem =
+      to === undefined
+        ? 'has subscribers with directGrouping, so use emitDirect'
+        : `has no direct subscriber with the task id ${preview(to)}`;
+    throw new WaterspoutError(
+      'INVALID_TUPLE',
+      `${nameOfStream(stream)} ${problem}. Their task ids are ${preview([...ids])}, as context.tasksOf gives them`,
+    );
+  };
+}

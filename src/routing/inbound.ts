@@ -1,0 +1,131 @@
+import { Notice } from '../ack/notice.js';
+import { Share, UNTRACKED } from '../ack/share.js';
+import { Queue } from '../base/queue.js';
+import { type Memory, memoryOf, ROWS_AT } from '../codec/batch-layout.js';
+import { BatchReader } from '../codec/batch-reader.js';
+import { TUPLE_OVERHEAD_BYTES } from '../flow/credit-window.js';
+import { TaskCell } from '../metrics/board.js';
+import type { BoltTask } from '../task/bolt-task.js';
+import { stopBits } from '../task/gate.js';
+import type { Inlet } from '../task/intake.js';
+import type { Origin } from '../task/route.js';
+import { isCycleLane, RUN_ORIGIN_SHIFT, RUN_REPLAY, RUN_TRACKED } from './frame-layout.js';
+import type { Peer } from './peer.js';
+
+export interface Frame {
+  readonly inbound: Inbound;
+  /** Null once it has been consumed. */
+  memory: Memory | null;
+  offset: number;
+  readonly byteLength: number;
+  readonly tuples: number;
+  readonly asksForGrant: boolean;
+}
+
+/** Generated for each bolt: decodes tuples and gives them to the task. */
+export type FeedFrames = (task: BoltTask, inbound: Inbound, limit: number) => number;
+
+/** The receiving end of a `RemoteLane`: frames that wait for their task, and the place reached in the first. */
+export class Inbound implements Inlet {
+  readonly stopBits: number;
+  readonly reader = new BatchReader();
+  /** Of the run being read. */
+  share = UNTRACKED;
+  origin!: Origin;
+  left = 0;
+  private readonly frames = new Queue<Frame>();
+  private consumedBytes = 0;
+  private consumedTuples = 0;
+
+  constructor(
+    private readonly task: BoltTask,
+    private readonly lane: number,
+    private readonly peer: Peer,
+    private readonly origins: readonly Origin[],
+    private readonly feedFrames: FeedFrames,
+  ) {
+    this.stopBits = stopBits(isCycleLane(lane));
+  }
+
+  get isEmpty(): boolean {
+    return this.frames.length === 0;
+  }
+
+  push(memory: Memory, offset: number, byteLength: number, asksForGrant: boolean): Frame {
+    const { task } = this;
+    const tuples = memory.view.getInt32(offset + ROWS_AT, true);
+    const frame = { inbound: this, memory, offset, byteLength, tuples, asksForGrant };
+    task.cells[task.at + TaskCell.queued] += tuples;
+    this.frames.push(frame);
+    if (this.frames.length === 1) {
+      task.activate(this);
+      this.openFrame();
+      this.nextRun();
+    }
+    return frame;
+  }
+
+  feed(limit: number): number {
+    const { task } = this;
+    const done = this.feedFrames(task, this, limit);
+    task.cells[task.at + TaskCell.queued] -= done;
+    return done;
+  }
+
+  /** Moves on from a run that is used up. A run can be empty, if its one tuple could not be encoded. */
+  endRun(): void {
+    this.task.runtime.tracker.release(this.share);
+    this.nextRun();
+  }
+
+  /** Copies a frame out of the link's memory, which is about to be handed back, unless it has been consumed. */
+  keep(frame: Frame): void {
+    if (frame.memory === null) return;
+    const bytes = Buffer.allocUnsafe(frame.byteLength);
+    frame.memory.bytes.copy(bytes, 0, frame.offset, frame.offset + frame.byteLength);
+    frame.memory = memoryOf(bytes);
+    if (frame === this.frames.peek()) this.reader.moveTo(frame.memory, -frame.offset);
+    frame.offset = 0;
+  }
+
+  private nextRun(): void {
+    const { reader } = this;
+    if (reader.isDone && !this.nextFrame()) return;
+    const head = reader.int32();
+    this.origin = this.origins[head >> RUN_ORIGIN_SHIFT];
+    this.left = reader.int32();
+    if (head & RUN_TRACKED) {
+      this.share = new Share(
+        reader.int32(),
+        reader.int32(),
+        reader.int32(),
+        (head & RUN_REPLAY) !== 0,
+        reader.int32(),
+        reader.int32(),
+      );
+    } else {
+      this.share = UNTRACKED;
+      UNTRACKED.references++;
+    }
+  }
+
+  private openFrame(): void {
+    const { memory, offset } = this.frames.peek();
+    this.reader.open(memory as Memory, offset);
+    this.reader.int32();
+  }
+
+  private nextFrame(): boolean {
+    const frame = this.frames.shift();
+    frame.memory = null;
+    this.consumedBytes += frame.byteLength + frame.tuples * TUPLE_OVERHEAD_BYTES;
+    this.consumedTuples += frame.tuples;
+    if (frame.asksForGrant) {
+      this.peer.notify(Notice.grant, this.lane, this.consumedBytes, this.consumedTuples, this.isEmpty ? 1 : 0, 0);
+      this.consumedBytes = this.consumedTuples = 0;
+    }
+    if (this.isEmpty) this.reader.close();
+    else this.openFrame();
+    return !this.isEmpty;
+  }
+}

@@ -1,0 +1,154 @@
+import type { Fault } from '../ack/fault.js';
+import { NOTICE_WORDS, Notice, type NoticeKind } from '../ack/notice.js';
+import type { Courier, TreeAddress } from '../ack/tracker.js';
+import type { Memory } from '../codec/batch-layout.js';
+import type { FrameHandler, Link } from '../link/link.js';
+import type { Runtime } from '../task/runtime.js';
+import { asksForGrant, laneOfTag } from './frame-layout.js';
+import type { Frame, Inbound } from './inbound.js';
+import { NOTICES, Peer, readFault } from './peer.js';
+import type { Congestion } from './pressure.js';
+import type { LaneHost, RemoteLane } from './remote-lane.js';
+
+/** Where what arrives from other executors goes. */
+export interface Addresses {
+  remoteLane(lane: number): RemoteLane;
+  newInbound(lane: number, peer: Peer): Inbound;
+  congestion(stage: number): Congestion;
+}
+
+interface Connection {
+  readonly peer: Peer;
+  readonly onData: FrameHandler;
+  readonly onControl: FrameHandler;
+}
+
+/** All of an executor's traffic with the others: sends what is staged, and hands on what arrives. */
+export class Post implements Courier, LaneHost {
+  /** Set by whoever makes the lanes, before anything is polled. */
+  addresses!: Addresses;
+  private readonly peers: Peer[] = [];
+  private connections: Connection[] = [];
+  private staged: RemoteLane[] = [];
+  /** The frames of this duty cycle that are still in their link's memory. */
+  private lent: Frame[] = [];
+
+  constructor(private readonly runtime: Runtime) {}
+
+  /** Nothing waits to leave. */
+  get isEmpty(): boolean {
+    return this.staged.length === 0 && this.connections.every(({ peer }) => peer.isEmpty);
+  }
+
+  get tally(): { sent: number; received: number } {
+    const sum = (count: 'sent' | 'received') => this.connections.reduce((total, { peer }) => total + peer[count], 0);
+    return { sent: sum('sent'), received: sum('received') };
+  }
+
+  peerOf(executor: number): Peer {
+    return this.peers[executor];
+  }
+
+  /** Replaces any link that there was. Frames that have come by that one are still consumed. */
+  connect(executor: number, link: Link): Peer {
+    this.peers[executor]?.link.close();
+    const peer = new Peer(executor, link, () => this.runtime.wake());
+    const inbounds: Inbound[] = [];
+    const onData: FrameHandler = (tag, memory, offset, byteLength) => {
+      const lane = laneOfTag(tag);
+      inbounds[lane] ??= this.addresses.newInbound(lane, peer);
+      const frame = inbounds[lane].push(memory, offset, byteLength, asksForGrant(tag));
+      if (memory === link.data.receiver.lent) this.lent.push(frame);
+      peer.received++;
+    };
+    const onControl: FrameHandler = (tag, memory, offset, byteLength) => {
+      if (tag === NOTICES) this.readNotices(executor, memory, offset, offset + byteLength);
+      else this.runtime.tracker.receiveFault(...readFault(memory, offset, byteLength));
+      peer.received++;
+    };
+    this.peers[executor] = peer;
+    this.connections = [
+      ...this.connections.filter((other) => other.peer.executor !== executor),
+      { peer, onData, onControl },
+    ];
+    return peer;
+  }
+
+  notify(executor: number, kind: NoticeKind, a: number, b: number, c: number, d: number, e: number): void {
+    this.peers[executor].notify(kind, a, b, c, d, e);
+  }
+
+  broadcast(kind: NoticeKind, a: number, b: number, c: number): void {
+    for (const { peer } of this.connections) peer.notify(kind, a, b, c, 0, 0);
+  }
+
+  sendFault(executor: number, tree: TreeAddress, fault: Fault): void {
+    this.peers[executor].sendFault(tree, fault);
+  }
+
+  stage(lane: RemoteLane): void {
+    lane.isStaged = true;
+    this.staged.push(lane);
+    this.runtime.wake();
+  }
+
+  /** Runs none of the user's code, so an emit may call it. True if anything arrived. */
+  pollControl(): boolean {
+    let arrived = false;
+    for (const { peer, onControl } of this.connections) {
+      const { receiver } = peer.link.control;
+      if (!receiver.poll(onControl)) continue;
+      receiver.release();
+      arrived = true;
+    }
+    if (arrived) this.runtime.wake();
+    return arrived;
+  }
+
+  /** Queues the frames that have arrived, where they lie. `releaseData` must follow. */
+  pollData(): boolean {
+    let arrived = false;
+    for (const { peer, onData } of this.connections) arrived = peer.link.data.receiver.poll(onData) || arrived;
+    return arrived;
+  }
+
+  /** Empties the links whatever the tasks have taken, so that one stuck task holds up no other. */
+  releaseData(): void {
+    for (const frame of this.lent) frame.inbound.keep(frame);
+    this.lent = [];
+    for (const { peer } of this.connections) peer.link.data.receiver.release();
+  }
+
+  /** True if anything that had been waiting for room has left. */
+  flush(): boolean {
+    if (this.staged.length > 0) {
+      this.staged = this.staged.filter((lane) => {
+        lane.flush();
+        lane.isStaged = !lane.isEmpty;
+        return lane.isStaged;
+      });
+    }
+    let moved = false;
+    for (const { peer } of this.connections) moved = peer.flush() || moved;
+    return moved;
+  }
+
+  close(): void {
+    for (const { peer } of this.connections) peer.link.close();
+  }
+
+  private readNotices(executor: number, { view }: Memory, start: number, end: number): void {
+    const { tracker, now } = this.runtime;
+    for (let at = start; at < end; at += NOTICE_WORDS * 4) {
+      const kind = view.getInt32(at, true);
+      const a = view.getInt32(at + 4, true);
+      const b = view.getInt32(at + 8, true);
+      const c = view.getInt32(at + 12, true);
+      const d = view.getInt32(at + 16, true);
+      if (kind === Notice.ack) tracker.ack(a, b, c, d, view.getInt32(at + 20, true));
+      else if (kind === Notice.grant) this.addresses.remoteLane(a).grant(b, c, d === 1, now);
+      else if (kind === Notice.congestion) this.addresses.congestion(a).hear(executor, b === 1);
+      else tracker.receive(kind, a, b, c, d);
+    }
+  }
+}

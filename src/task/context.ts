@@ -1,0 +1,100 @@
+import { WaterspoutError } from '../base/errors.js';
+import { preview } from '../base/preview.js';
+import type { Logger, LogLevel } from '../base/settings.js';
+import type { Key } from '../codec/fields.js';
+import { keyOfBolt } from '../grouping/key.js';
+import { SeriesRegistry } from '../metrics/series.js';
+import type { BoltContext, Context, SpoutContext } from '../topology/components.js';
+import type { BoltNode, SpoutNode } from '../topology/graph.js';
+import { invalid, nameOf } from '../topology/refusal.js';
+import type { Task } from './task.js';
+
+export function spoutContext(task: Task<SpoutNode>, restored: unknown): SpoutContext {
+  return {
+    ...commonContext(task),
+    restored,
+    checkpoint(position) {
+      task.runtime.report({ type: 'checkpoint', task: task.id, position: snapshotOf(position, task) });
+    },
+  };
+}
+
+export function boltContext(task: Task<BoltNode>): BoltContext<unknown> {
+  const context = commonContext(task);
+  const state = new Map<Key, unknown>();
+  return {
+    ...context,
+    keyOf: keyOfBolt(task.node),
+    state<V, K extends Key>() {
+      checkStateIsSafe(task.node, context.parallelism);
+      return state as Map<K, V>;
+    },
+  };
+}
+
+function commonContext(task: Task): Context {
+  const { graph, plan, settings, executor } = task.runtime;
+  const series = new SeriesRegistry(task.id, task.label, (series) => task.runtime.report({ type: 'series', series }));
+  return {
+    component: task.node.id,
+    taskId: task.id,
+    taskIndex: task.index,
+    parallelism: plan.components[task.node.index].tasks.length,
+    worker: plan.executors[executor].worker,
+    params: settings.params,
+    signal: task.aborter.signal,
+    log: loggerOf(task),
+    tasksOf(component) {
+      const node = graph.components.find(({ id }) => id === component);
+      if (node) return plan.components[node.index].tasks.map(({ id }) => id);
+      const known = preview(graph.components.map(({ id }) => id));
+      throw invalid(`${task.label} asked for the tasks of ${preview(component)}, but the components are ${known}`);
+    },
+    counter: (name, labels) => series.counter(name, labels),
+    gauge: (name, labels) => series.gauge(name, labels),
+  };
+}
+
+function loggerOf({ runtime, node, id }: Task): Logger {
+  const at = (level: LogLevel) => (fields: object, message: string) => {
+    if (!runtime.logs) return;
+    // As with pino, a message may come alone, and an Error in place of the fields.
+    if (typeof fields === 'string') [fields, message] = [{}, fields];
+    else if (fields instanceof Error) fields = { err: fields };
+    runtime.report({
+      type: 'log',
+      level,
+      fields: { component: node.id, task: id, ...fields },
+      message: String(message ?? ''),
+    });
+  };
+  return { debug: at('debug'), info: at('info'), warn: at('warn'), error: at('error') };
+}
+
+function snapshotOf(position: unknown, task: Task): unknown {
+  if (typeof position === 'number' || typeof position === 'string') return position;
+  try {
+    return structuredClone(position);
+  } catch (cause) {
+    throw new WaterspoutError(
+      'INVALID_TUPLE',
+      `${task.label}: a checkpoint must be plain data, not ${preview(position)}`,
+      { cause },
+    );
+  }
+}
+
+function checkStateIsSafe(bolt: BoltNode, parallelism: number): void {
+  if (bolt.restartable) {
+    throw invalid(
+      `${nameOf(bolt)} is restartable, and a restart would lose its state(). Remove \`restartable\`, or keep the state elsewhere`,
+    );
+  }
+  const unkeyed = bolt.inputs.find((edge) => edge.grouping.kind !== 'fields');
+  if (unkeyed && parallelism > 1) {
+    throw invalid(
+      `${nameOf(bolt)} uses state() in ${parallelism} tasks, but its input from ${nameOf(unkeyed.stream.component)} ` +
+        'can bring one key to any of them. Subscribe with fieldsGrouping, or give the bolt one task',
+    );
+  }
+}

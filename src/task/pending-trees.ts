@@ -1,0 +1,143 @@
+import type { Fault } from '../ack/fault.js';
+import { Share } from '../ack/share.js';
+import type { Tracker, TreeOwner } from '../ack/tracker.js';
+import { TreeTable } from '../ack/tree-table.js';
+import { Queue } from '../base/queue.js';
+import { PendingLimit } from '../flow/pending-limit.js';
+import { TaskCell } from '../metrics/board.js';
+import type { SpoutNode } from '../topology/graph.js';
+import type { Route } from './route.js';
+import type { Runtime } from './runtime.js';
+import type { SpoutTask } from './spout-task.js';
+import { timeoutFault } from './timeout-fault.js';
+
+/** With two sweeps of delay at the most, a tree times out within 1.2 times its timeout. */
+const SWEEPS_PER_TIMEOUT = 10;
+
+/**
+ * A spout task's tracked tuples, from emit to outcome. Each has a ticket, which comes back in `acks` or `faults` and
+ * is never looked at here.
+ */
+export class PendingTrees implements TreeOwner {
+  readonly table: TreeTable;
+  readonly limit: PendingLimit;
+  readonly acks = new Queue<unknown>();
+  readonly faults = new Queue<{ ticket: unknown; fault: Fault }>();
+  /** False if nobody would take from `acks`. */
+  keepsAcks = true;
+  private readonly tickets: unknown[] = [];
+  private readonly tracker: Tracker;
+  private readonly graceMs: number;
+  private nextSweepAt = 0;
+  /** Time for which a slow call has kept this thread from moving its trees on. It does not count against them. */
+  private stalledMs = 0;
+
+  constructor(private readonly task: SpoutTask) {
+    const { node, runtime } = task;
+    const { maxSpoutPending, messageTimeoutMs } = runtime.settings;
+    this.table = new TreeTable(runtime.random);
+    this.limit = new PendingLimit(
+      node.maxSpoutPending ?? maxSpoutPending,
+      threadsReached(node, runtime),
+      messageTimeoutMs,
+    );
+    this.graceMs = [...node.downstream].reduce((sum, bolt) => sum + (bolt.tickMs ?? 0), 0);
+    this.tracker = runtime.tracker;
+    this.tracker.register(task.id, this);
+  }
+
+  get hasOutcomes(): boolean {
+    return this.acks.length > 0 || this.faults.length > 0;
+  }
+
+  get sweepAt(): number {
+    return this.table.size > 0 ? this.nextSweepAt : Infinity;
+  }
+
+  /** Starts a tree. If the tuple is refused there is none, and no outcome. */
+  emit(route: Route, tuple: unknown, to: unknown, ticket: unknown, isReplay: boolean): readonly number[] {
+    const { table, task, limit } = this;
+    const slot = table.open();
+    const share = new Share(task.id, slot, table.generationOf(slot), isReplay, 0, 0);
+    this.tickets[slot] = ticket;
+    table.setBytes(slot, 0);
+    table.setRound(slot, limit.startFlowing());
+    limit.add(0);
+    let taskIds: readonly number[];
+    try {
+      taskIds = route.emit(task, share, tuple, to);
+    } catch (error) {
+      if (table.isOpen(slot, share.generation)) this.close(slot);
+      throw error;
+    }
+    this.tracker.release(share);
+    if (table.isOpen(slot, share.generation)) {
+      table.setBytes(slot, task.lastSize);
+      limit.weigh(task.lastSize);
+    }
+    return taskIds;
+  }
+
+  completed(slot: number): void {
+    const ticket = this.close(slot);
+    this.task.cells[this.task.at + TaskCell.acked]++;
+    if (this.keepsAcks) this.acks.push(ticket);
+  }
+
+  failed(slot: number, fault: Fault): void {
+    this.task.cells[this.task.at + TaskCell.failed]++;
+    this.faults.push({ ticket: this.close(slot), fault });
+  }
+
+  touched(slot: number): void {
+    this.table.touch(slot);
+  }
+
+  parked(slot: number, keeper: number): void {
+    const { table } = this;
+    if (table.park(slot, keeper)) this.limit.stopFlowing(table.roundOf(slot));
+    if (keeper > 0 && this.graceMs > 0 && this.ticks(keeper)) table.grace(slot);
+  }
+
+  resumed(slot: number): void {
+    if (this.table.resume(slot)) this.table.setRound(slot, this.limit.startFlowing());
+  }
+
+  failAll(fault: Fault): void {
+    for (const slot of this.table.openSlots()) this.failed(slot, fault);
+  }
+
+  /** The acks that had arrived by `now` must have been read. */
+  sweep(now: number): void {
+    const { runtime } = this.task;
+    const timeoutMs = runtime.settings.messageTimeoutMs;
+    this.stalledMs += Math.max(0, now - this.nextSweepAt - timeoutMs / 4);
+    this.nextSweepAt = now + timeoutMs / SWEEPS_PER_TIMEOUT;
+    for (const slot of this.table.sweep(now - this.stalledMs, timeoutMs, this.graceMs)) {
+      this.failed(slot, timeoutFault(runtime, this.table.keeperOf(slot)));
+    }
+  }
+
+  private ticks(taskId: number): boolean {
+    const { graph, plan } = this.task.runtime;
+    const node = graph.components[plan.tasks[taskId - 1].component];
+    return node.kind === 'bolt' && node.tickMs !== null;
+  }
+
+  /** Returns its ticket. */
+  private close(slot: number): unknown {
+    const { table, limit } = this;
+    const ticket = this.tickets[slot];
+    this.tickets[slot] = undefined;
+    if (table.keeperOf(slot) === 0) limit.stopFlowing(table.roundOf(slot));
+    else this.tracker.expire(this.task.id, table.generationOf(slot));
+    limit.remove(table.bytesOf(slot));
+    table.close(slot);
+    return ticket;
+  }
+}
+
+function threadsReached(spout: SpoutNode, { plan }: Runtime): number {
+  const tasks = [...spout.downstream].flatMap((bolt) => plan.components[bolt.index].tasks);
+  return Math.max(1, new Set(tasks.map((task) => task.executor)).size);
+}

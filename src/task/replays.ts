@@ -1,0 +1,96 @@
+import { type Fault, failureOf } from '../ack/fault.js';
+import { Queue } from '../base/queue.js';
+import type { Route } from './route.js';
+import type { SpoutTask } from './spout-task.js';
+
+/** The ticket of a tuple that the engine may have to emit again. */
+export class Attempt {
+  number = 1;
+  bytes = 0;
+  /** Set once it has been given up, and is on its way as a dead letter. */
+  letter: object | null = null;
+  dueAt = 0;
+
+  constructor(
+    readonly id: unknown,
+    readonly route: Route,
+    readonly tuple: unknown,
+    readonly to: unknown,
+  ) {}
+}
+
+/** The backoff doubles with each attempt, this many times. */
+const DOUBLINGS = 5;
+
+/** `retry` and dead letters: keeps a spout task's failed tuples until they are due, and emits them again. */
+export class Replays {
+  /** One for each length of backoff, so that each is in order of time. The last is for dead letters. */
+  private readonly queues = Array.from({ length: DOUBLINGS + 2 }, () => new Queue<Attempt>());
+  private waiting = 0;
+
+  constructor(private readonly task: SpoutTask) {}
+
+  get isEmpty(): boolean {
+    return this.waiting === 0;
+  }
+
+  get dueAt(): number {
+    return this.isEmpty ? Infinity : this.earliest().peek().dueAt;
+  }
+
+  emitFirst(route: Route, tuple: unknown, to: unknown, id: unknown): readonly number[] {
+    const kept = typeof tuple === 'object' && tuple !== null ? route.snapshot(tuple) : tuple;
+    const attempt = new Attempt(id, route, kept, to);
+    const taskIds = this.task.trees.emit(route, kept, to, attempt, false);
+    attempt.bytes = this.task.lastSize;
+    return taskIds;
+  }
+
+  /** False if neither a replay nor a dead letter is left for it. */
+  take(attempt: Attempt, fault: Fault, now: number): boolean {
+    const { node, defaultRoute, trees } = this.task;
+    if (attempt.letter !== null) return false;
+    if (node.retry !== null && attempt.number < node.retry.attempts) {
+      const doublings = Math.min(attempt.number++ - 1, DOUBLINGS);
+      attempt.dueAt = now + node.retry.backoffMs * 2 ** doublings;
+      this.queues[doublings].push(attempt);
+    } else if (node.deadLetters.edges.length > 0 && attempt.route === defaultRoute) {
+      attempt.letter = { tuple: attempt.tuple, failure: failureOf(fault, attempt.number) };
+      attempt.dueAt = now;
+      this.queues[DOUBLINGS + 1].push(attempt);
+    } else {
+      return false;
+    }
+    this.waiting++;
+    trees.limit.add(attempt.bytes);
+    return true;
+  }
+
+  /** Emits the one that is due first. */
+  emitNext(): void {
+    const { trees, deadLetterRoute } = this.task;
+    const attempt = this.shift();
+    try {
+      if (attempt.letter === null) trees.emit(attempt.route, attempt.tuple, attempt.to, attempt, true);
+      else trees.emit(deadLetterRoute as Route, attempt.letter, undefined, attempt, false);
+    } catch (cause) {
+      const { message } = this.task.errorIn('a replay', cause);
+      trees.faults.push({
+        ticket: attempt,
+        fault: { kind: 'error', component: this.task.node.id, message, place: null, cause },
+      });
+    }
+  }
+
+  shift(): Attempt {
+    const attempt = this.earliest().shift();
+    this.waiting--;
+    this.task.trees.limit.remove(attempt.bytes);
+    return attempt;
+  }
+
+  private earliest(): Queue<Attempt> {
+    const waiting = this.queues.filter((queue) => queue.length > 0);
+    return waiting.reduce((first, queue) => (queue.peek().dueAt < first.peek().dueAt ? queue : first));
+  }
+}

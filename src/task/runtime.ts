@@ -1,0 +1,54 @@
+import type { Relays } from '../ack/relays.js';
+import type { Tracker } from '../ack/tracker.js';
+import type { Clock } from '../base/clock.js';
+import type { Failure } from '../base/errors.js';
+import type { LogLevel, Settings } from '../base/settings.js';
+import type { Board } from '../metrics/board.js';
+import type { Series } from '../metrics/series.js';
+import type { Graph } from '../topology/graph.js';
+import type { Plan } from '../topology/plan.js';
+import type { Task } from './task.js';
+
+/** What tasks tell the coordinator. */
+export type Report =
+  /** A spout has no more tuples. */
+  | { readonly type: 'ended'; readonly task: number }
+  /** A spout cannot go on. The run drains, and fails. */
+  | { readonly type: 'broken'; readonly message: string; readonly cause: unknown }
+  /** A failure that no spout handles. The run ends, unless `onFailure` takes it. */
+  | { readonly type: 'failure'; readonly message: string; readonly cause: unknown; readonly failure: Failure }
+  | { readonly type: 'checkpoint'; readonly task: number; readonly position: unknown }
+  | { readonly type: 'log'; readonly level: LogLevel; readonly fields: object; readonly message: string }
+  | { readonly type: 'series'; readonly series: Series };
+
+/** What is the same for every executor of a run. */
+export interface Run {
+  readonly graph: Graph;
+  readonly plan: Plan;
+  readonly settings: Settings;
+  readonly board: Board;
+  /** The host has a `logger`. */
+  readonly logs: boolean;
+  /** The host has an `onFailure`. */
+  readonly takesFailures: boolean;
+}
+
+/** A task's view of its executor. */
+export interface Runtime extends Run {
+  readonly executor: number;
+  readonly clock: Clock;
+  readonly random: () => number;
+  readonly tracker: Tracker;
+  readonly relays: Relays;
+  /** The clock's latest reading. */
+  readonly now: number;
+  /** No new input is expected, so nothing should wait for more. */
+  readonly isDraining: boolean;
+  /** Some bolt's `finish` has run, so a replay could no longer count. */
+  readonly hasFinished: boolean;
+  /** Asks for another duty cycle. Anything that makes work outside one calls it. */
+  wake(): void;
+  /** A promise of the task has settled: lets it go on at once, if the event loop has not waited too long. */
+  resume(task: Task): void;
+  report(report: Report): void;
+}

@@ -1,0 +1,35 @@
+import { UNTRACKED } from '../ack/share.js';
+import { WaterspoutError } from '../base/errors.js';
+import { TaskCell } from '../metrics/board.js';
+import { Out } from './out.js';
+import type { Route } from './route.js';
+import type { SpoutTask } from './spout-task.js';
+
+/** The `out` of a spout task, the same for all its calls. */
+export class SpoutOut extends Out {
+  constructor(readonly task: SpoutTask) {
+    super();
+  }
+
+  end(error?: unknown): void {
+    this.task.end(error === undefined || error === null ? null : 'its source', error);
+  }
+
+  send(route: Route, tuple: unknown, id: unknown, to: unknown): readonly number[] {
+    const { task } = this;
+    if (id === null) {
+      task.cells[task.at + TaskCell.untracked]++;
+      return route.emit(task, UNTRACKED, tuple, to);
+    }
+    if (id === undefined) {
+      throw new WaterspoutError(
+        'INVALID_TUPLE',
+        `${task.label} must give emit a message id after the tuple, or null for a tuple that is not tracked`,
+      );
+    }
+    task.runtime.wake();
+    return task.replays === null
+      ? task.trees.emit(route, tuple, to, id, false)
+      : task.replays.emitFirst(route, tuple, to, id);
+  }
+}

@@ -1,0 +1,184 @@
+import type { Failure } from '../base/errors.js';
+import { preview } from '../base/preview.js';
+import { isThenable } from '../base/promises.js';
+import { PollBackoff } from '../flow/poll-backoff.js';
+import { TaskCell } from '../metrics/board.js';
+import type { SpoutNode } from '../topology/graph.js';
+import { invalid, nameOf } from '../topology/refusal.js';
+import { spoutContext } from './context.js';
+import { Gate } from './gate.js';
+import { PendingTrees } from './pending-trees.js';
+import { Replays } from './replays.js';
+import type { Route } from './route.js';
+import { SpoutOut } from './spout-out.js';
+import { SpoutOutcomes } from './spout-outcomes.js';
+import { Task } from './task.js';
+
+/** What the user's `open` returned. */
+interface UserSpout {
+  nextTuple?(out: SpoutOut): unknown;
+  ack?(id: unknown): unknown;
+  fail?(id: unknown, failure: Failure, out: SpoutOut): unknown;
+  activate?(): unknown;
+  deactivate?(): unknown;
+  close?(): unknown;
+}
+
+/** Decides when one task of a spout is asked for tuples. */
+export class SpoutTask extends Task<SpoutNode> {
+  /** Routing sets it before the task opens, if dead letters have a subscriber. */
+  deadLetterRoute: Route | null = null;
+  /** Generated code notes the size of each tuple. */
+  lastSize = 0;
+  spout: UserSpout = {};
+  readonly out = new SpoutOut(this);
+  readonly trees = new PendingTrees(this);
+  readonly replays = this.node.retry !== null || this.node.deadLetters.edges.length > 0 ? new Replays(this) : null;
+  private readonly outcomes = new SpoutOutcomes(this);
+  private readonly backoff = new PollBackoff(this.runtime.settings.wait === 'spin');
+  private isActive = false;
+  /** A promise of `activate` or `deactivate` is pending. */
+  private isSwitching = false;
+  private hasEnded = false;
+  /** A promise of `nextTuple` is pending. */
+  isPulling = false;
+  /** Promises of the spout's other methods. A drain waits for these. */
+  private inFlight = 0;
+
+  override get full(): boolean {
+    return super.full || !this.trees.limit.hasRoom;
+  }
+
+  get isQuiet(): boolean {
+    return this.inFlight === 0 && !this.trees.hasOutcomes && this.replays?.isEmpty !== false;
+  }
+
+  get dueAt(): number {
+    if (this.gate & Gate.closed) return Infinity;
+    if (this.trees.hasOutcomes || this.trees.limit.wantsReview || this.owesRoom) return 0;
+    const replayAt = this.replays !== null && this.mayReplay ? this.replays.dueAt : Infinity;
+    return Math.min(this.mayPull ? this.backoff.dueAt : Infinity, replayAt, this.trees.sweepAt);
+  }
+
+  upkeep(now: number): void {
+    if (now >= this.trees.sweepAt) this.trees.sweep(now);
+  }
+
+  protected work(limit: number): number {
+    if (this.gate & Gate.closed) return 0;
+    const { trees, replays, runtime } = this;
+    let done = this.outcomes.deliver(limit);
+    if (done > 0) this.backoff.reset();
+    trees.limit.review(runtime.now);
+    for (; done < limit && replays !== null && this.mayReplay && replays.dueAt <= runtime.now; done++)
+      replays.emitNext();
+    if (this.backoff.dueAt <= runtime.now) done += this.pull(limit - done);
+    trees.limit.review(runtime.now);
+    this.announceRoom();
+    return done;
+  }
+
+  /** Resolves when the spout's `activate` or `deactivate` is over. */
+  async setActive(isActive: boolean): Promise<void> {
+    if (isActive === this.isActive || this.gate & Gate.closed) return;
+    const method = isActive ? 'activate' : 'deactivate';
+    this.isActive = isActive;
+    this.isSwitching = true;
+    try {
+      await this.asRunning(() => this.spout[method]?.());
+    } catch (error) {
+      this.end(method, error);
+    }
+    this.isSwitching = false;
+    this.backoff.reset();
+    this.runtime.wake();
+  }
+
+  /** No more tuples will come. If `failedIn` is not null, that is because of `error`. */
+  end(failedIn: string | null, error?: unknown): void {
+    if (this.aborter.signal.aborted) return;
+    if (failedIn !== null)
+      this.runtime.report({ type: 'broken', message: this.errorIn(failedIn, error).message, cause: error });
+    else if (!this.hasEnded) this.runtime.report({ type: 'ended', task: this.id });
+    this.hasEnded = true;
+  }
+
+  /** Takes what `ack` or `fail` returned. */
+  watch(method: string, result: unknown): void {
+    if (!isThenable(result)) return;
+    this.inFlight++;
+    Promise.resolve(result)
+      .catch((error) => this.end(method, error))
+      .then(() => {
+        this.inFlight--;
+        this.backoff.reset();
+        this.runtime.wake();
+      });
+  }
+
+  protected async create(restored: unknown): Promise<void> {
+    const spout = await this.callOpen(spoutContext(this, restored), this.out);
+    if (typeof spout !== 'object' || spout === null) {
+      throw invalid(
+        `${nameOf(this.node)}: open must return an object, such as { nextTuple(out) { … } }, but gave ${preview(spout)}`,
+      );
+    }
+    this.spout = spout;
+    this.trees.keepsAcks = this.spout.ack !== undefined;
+  }
+
+  protected dispose(): unknown {
+    this.outcomes.abandon();
+    return this.spout.close?.();
+  }
+
+  private get mayReplay(): boolean {
+    return (this.gate & (Gate.full | Gate.closed)) === 0 && this.trees.limit.hasRoomToFlow;
+  }
+
+  private get mayPull(): boolean {
+    const isWilling =
+      this.isActive && !this.isSwitching && !this.hasEnded && !this.isPulling && this.spout.nextTuple !== undefined;
+    return isWilling && this.gate === 0 && this.trees.limit.hasRoom;
+  }
+
+  private pull(limit: number): number {
+    const { cells, trees, spout, out } = this;
+    const emittedAt = this.at + TaskCell.emitted;
+    let done = 0;
+    try {
+      for (; done < limit && this.mayPull; done++) {
+        const emitted = cells[emittedAt];
+        const result = spout.nextTuple?.(out);
+        if (isThenable(result)) this.awaitPull(result, emitted);
+        else if (cells[emittedAt] === emitted) {
+          if (done > 0) this.backoff.reset();
+          this.backoff.cameEmpty(this.runtime.now, this.runtime.now);
+          return done;
+        }
+        // The spout hears of what is over before it is asked for more, so that its own count of pending tuples is right.
+        if (trees.hasOutcomes && this.outcomes.deliver(limit) === limit && trees.hasOutcomes) return limit;
+      }
+    } catch (error) {
+      this.end('nextTuple', error);
+    }
+    if (done > 0 && !this.isPulling) this.backoff.reset();
+    return done;
+  }
+
+  private awaitPull(result: PromiseLike<unknown>, emittedBefore: number): void {
+    const { runtime } = this;
+    const startedAt = runtime.now;
+    this.isPulling = true;
+    Promise.resolve(result).then(
+      () => {
+        this.isPulling = false;
+        if (this.cells[this.at + TaskCell.emitted] > emittedBefore) this.backoff.reset();
+        else this.backoff.cameEmpty(startedAt, runtime.clock.now());
+        runtime.resume(this);
+      },
+      // A stop does not wait for this promise, so its emit may well have thrown STOPPED.
+      (error) => (this.gate & Gate.sealed ? undefined : this.end('nextTuple', error)),
+    );
+  }
+}

@@ -1,0 +1,183 @@
+import { type Fault, failureOf } from '../ack/fault.js';
+import { WaterspoutError } from '../base/errors.js';
+import { messageOf } from '../base/preview.js';
+import { type Deferred, deferred } from '../base/promises.js';
+import { TUPLE_OVERHEAD_BYTES } from '../flow/credit-window.js';
+import { Pace } from '../flow/pace.js';
+import { ExecutorCell, Phase, TaskCell } from '../metrics/board.js';
+import type { Context } from '../topology/components.js';
+import type { ComponentNode } from '../topology/graph.js';
+import type { TaskPlan } from '../topology/plan.js';
+import { taskLabel } from '../topology/task-label.js';
+import { Gate } from './gate.js';
+import type { Route } from './route.js';
+import type { Runtime } from './runtime.js';
+
+/** What spouts' and bolts' tasks have in common: a life, counters, and being held back by those they send to. */
+export abstract class Task<Node extends ComponentNode = ComponentNode> {
+  gate: number = Gate.closed;
+  readonly id: number;
+  readonly index: number;
+  /** Where its cells start on the board. */
+  readonly at: number;
+  readonly cells: Float64Array;
+  readonly label: string;
+  readonly pace = new Pace();
+  readonly aborter = new AbortController();
+  /** By stream name. Routing sets them before the task opens. */
+  routes!: ReadonlyMap<string, Route>;
+  defaultRoute!: Route;
+  private readonly runningAt: number;
+  private blockedLanes = 0;
+  private overflowBytes = 0;
+  private readiness: Deferred<void> | null = null;
+
+  constructor(
+    readonly node: Node,
+    plan: TaskPlan,
+    readonly runtime: Runtime,
+  ) {
+    this.id = plan.id;
+    this.index = plan.index;
+    this.at = runtime.board.taskAt(plan.id);
+    this.cells = runtime.board.cells;
+    this.label = taskLabel(runtime.graph, plan);
+    this.runningAt = runtime.board.executorAt(runtime.executor) + ExecutorCell.running;
+    this.cells[this.at + TaskCell.queued] = 0;
+    this.enter('opening');
+  }
+
+  /** When `work` or `upkeep` next has something to do, by the clock's `now`. Infinity if it waits for others. */
+  abstract get dueAt(): number;
+  /** Nothing is queued or running. */
+  abstract get isQuiet(): boolean;
+  /** Once per duty cycle, if the task is due: what depends on time. */
+  abstract upkeep(now: number): void;
+  /** Makes up to `limit` calls to the user's code. Returns how many of them did something. */
+  protected abstract work(limit: number): number;
+  /** Calls the user's `open`, and takes what it gives. */
+  protected abstract create(restored: unknown): Promise<void>;
+  /** Calls the user's `close`. */
+  protected abstract dispose(): unknown;
+
+  get full(): boolean {
+    return (this.gate & Gate.full) !== 0;
+  }
+
+  async open(restored: unknown): Promise<void> {
+    await this.create(restored);
+    // It may have been told to stop while it opened.
+    if (this.aborter.signal.aborted) return void (await this.dispose());
+    this.gate &= ~Gate.closed;
+    this.enter('open');
+    this.runtime.wake();
+  }
+
+  async close(): Promise<void> {
+    this.gate |= Gate.closed | Gate.sealed;
+    this.enter('closing');
+    try {
+      this.asRunning(() => this.aborter.abort(this.stopped()));
+      this.readiness?.resolve();
+      await this.asRunning(() => this.dispose());
+    } catch (error) {
+      throw this.errorIn('close', error);
+    } finally {
+      this.enter('closed');
+    }
+  }
+
+  /** Resolves when the task is no longer full, or has to stop: its next `emit` then says so. */
+  ready(): Promise<void> {
+    if (this.aborter.signal.aborted) return Promise.reject(this.stopped());
+    if (!this.full) return Promise.resolve();
+    this.readiness ??= deferred();
+    return this.readiness.promise;
+  }
+
+  /** One more lane has no credit for what this task sent. */
+  block(): void {
+    this.blockedLanes++;
+    this.gate |= Gate.full;
+  }
+
+  unblock(): void {
+    if (--this.blockedLanes > 0) return;
+    this.gate &= ~Gate.full;
+    this.overflowBytes = 0;
+    this.announceRoom();
+  }
+
+  /** Generated code asks before it delivers the tuple of a task that is full or sealed. */
+  admit(size: number): void {
+    if (this.gate & Gate.sealed) throw this.stopped();
+    const { maxOverflowBytes } = this.runtime.settings;
+    if (this.overflowBytes + size + TUPLE_OVERHEAD_BYTES > maxOverflowBytes) {
+      throw new WaterspoutError(
+        'OVERFLOW',
+        `${this.label} has emitted more than maxOverflowBytes (${maxOverflowBytes}) while downstream is backed up. ` +
+          'In a loop that emits a great deal, write `if (out.full) await out.ready()`',
+      );
+    }
+    this.overflowBytes += size + TUPLE_OVERHEAD_BYTES;
+  }
+
+  /** `work`, shown on the board as this task's. No other task is running, since only the executor calls it. */
+  workFor(limit: number): number {
+    this.cells[this.runningAt] = this.id;
+    const done = this.work(limit);
+    this.cells[this.runningAt] = 0;
+    return done;
+  }
+
+  /** Shows on the board that `action` is this task's doing. */
+  asRunning<T>(action: () => T): T {
+    const { cells, runningAt } = this;
+    const caller = cells[runningAt];
+    cells[runningAt] = this.id;
+    try {
+      return action();
+    } finally {
+      cells[runningAt] = caller;
+    }
+  }
+
+  /** Tells the coordinator of a failure that no spout will handle. */
+  reportUnhandled(fault: Fault, attempt: number, message: string): void {
+    this.runtime.report({ type: 'failure', message, cause: fault.cause, failure: failureOf(fault, attempt) });
+  }
+
+  /** The error that ends the run when the user's `method` has thrown. */
+  errorIn(method: string, cause: unknown): WaterspoutError {
+    return new WaterspoutError('FATAL', `${this.label} failed in ${method}: ${messageOf(cause)}`, { cause });
+  }
+
+  /** Someone awaits `ready`, and need not. */
+  protected get owesRoom(): boolean {
+    return this.readiness !== null && !this.full;
+  }
+
+  protected announceRoom(): void {
+    if (!this.owesRoom) return;
+    this.readiness?.resolve();
+    this.readiness = null;
+  }
+
+  enter(phase: keyof typeof Phase): void {
+    this.cells[this.at + TaskCell.phase] = Phase[phase];
+  }
+
+  /** Calls the user's `open`. */
+  protected async callOpen(context: Context, out?: unknown): Promise<unknown> {
+    try {
+      return await this.asRunning(() => this.node.open(context, out));
+    } catch (error) {
+      const refused = error instanceof WaterspoutError && error.code === 'INVALID_TOPOLOGY';
+      throw refused ? error : this.errorIn('open', error);
+    }
+  }
+
+  private stopped(): WaterspoutError {
+    return new WaterspoutError('STOPPED', `${this.label} has stopped, and can emit no more`);
+  }
+}

@@ -1,0 +1,183 @@
+import type { Clock } from '../base/clock.js';
+import { type Failure, WaterspoutError } from '../base/errors.js';
+import { messageOf } from '../base/preview.js';
+import { deferred } from '../base/promises.js';
+import type { Logger } from '../base/settings.js';
+import type { Abilities } from '../executor/commands.js';
+import { Collector } from '../metrics/collector.js';
+import type { Report, Run } from '../task/runtime.js';
+import type { Death, Launch } from './crew.js';
+import { Drain } from './drain.js';
+import { Ending } from './ending.js';
+import { type Overseer, Recovery } from './recovery.js';
+import { Interrupted, Roster } from './roster.js';
+
+export const DEFAULT_STOP_MS = 30_000;
+
+/** The host's own callbacks. */
+export interface Hooks {
+  readonly logger: Logger | null;
+  readonly onFailure: ((failure: Failure) => void) | null;
+}
+
+/** Leads a run from its start to its end, and hears all that its tasks report. */
+export class Coordinator implements Overseer {
+  readonly collector: Collector;
+  readonly checkpoints = new Map<number, unknown>();
+  isActive = true;
+  private readonly roster: Roster;
+  private readonly recovery: Recovery;
+  private readonly ending: Ending;
+  private drain: Drain | null = null;
+  /** The spout tasks that have not ended. */
+  private readonly sources = new Set<number>();
+  private isStopping = false;
+  private inputChanged = deferred();
+  /** The latest change of `isActive`, once every spout has had it. */
+  private switched: Promise<void> = Promise.resolve();
+
+  constructor(
+    private readonly run: Run,
+    launch: Launch,
+    private readonly clock: Clock,
+    private readonly hooks: Hooks,
+  ) {
+    this.collector = new Collector(run.graph, run.plan, run.board);
+    this.roster = new Roster(run, launch, {
+      report: (report) => this.report(report),
+      died: (executor, death) => this.died(executor, death),
+    });
+    this.recovery = new Recovery(run, this.roster, this);
+    this.ending = new Ending(run, this.roster, clock);
+    for (const executor of run.plan.executors.keys()) this.expectSpoutsOf(executor);
+  }
+
+  get done(): Promise<void> {
+    return this.ending.done;
+  }
+
+  get isClosing(): boolean {
+    return this.ending.isClosing;
+  }
+
+  /** Resolves when every task is open, and the spouts are told to begin. */
+  async start(): Promise<void> {
+    try {
+      this.roster.launchAll();
+      const abilities = await this.roster.ask((member) => member.open(this.checkpoints));
+      this.drain = new Drain(this.roster, this.run.graph.stages.length, merge(abilities), () => this.ending.isFailing);
+    } catch (error) {
+      this.fail(error);
+      await this.done;
+    }
+    void this.switchSpouts();
+    this.lead(this.drain as Drain).catch((error) => this.fail(error));
+  }
+
+  setActive(isActive: boolean): Promise<void> {
+    if (this.isStopping || this.isClosing)
+      return Promise.reject(new WaterspoutError('STOPPED', 'The run has stopped, or is stopping'));
+    this.isActive = isActive;
+    return this.switchSpouts();
+  }
+
+  stop(timeoutMs: number): void {
+    this.ending.setDeadline(timeoutMs);
+    if (this.isStopping) return;
+    this.isStopping = true;
+    this.isActive = false;
+    if (this.drain !== null) void this.switchSpouts();
+    this.inputChanged.resolve();
+  }
+
+  fail(error: unknown): void {
+    this.ending.abort(error);
+    this.inputChanged.resolve();
+  }
+
+  now(): number {
+    return this.clock.now();
+  }
+
+  sleep(delayMs: number): Promise<void> {
+    return new Promise((resolve) => this.ending.after(delayMs, resolve));
+  }
+
+  report(report: Report): void {
+    const { logger, onFailure } = this.hooks;
+    if (report.type === 'ended') {
+      this.sources.delete(report.task);
+      this.inputChanged.resolve();
+    } else if (report.type === 'broken') {
+      this.ending.note(new WaterspoutError('FATAL', report.message, report));
+      this.stop(DEFAULT_STOP_MS);
+    } else if (report.type === 'failure') {
+      if (onFailure === null) this.fail(new WaterspoutError('FATAL', report.message, report));
+      else this.callHook('onFailure', () => onFailure(report.failure));
+    } else if (report.type === 'log') {
+      this.callHook('The logger', () => logger?.[report.level](report.fields, report.message));
+    } else if (report.type === 'checkpoint') this.checkpoints.set(report.task, report.position);
+    else this.collector.add(report.series);
+  }
+
+  private async lead(drain: Drain): Promise<void> {
+    while (!this.isClosing) {
+      if (this.sources.size > 0 && !this.isStopping) {
+        await this.inputChanged.promise;
+        this.inputChanged = deferred();
+        continue;
+      }
+      await this.switched;
+      // A restarted spout may have more to emit, so an interrupted drain first asks again whether the input is over.
+      if (await completes(drain.run())) this.ending.close();
+    }
+  }
+
+  private switchSpouts(): Promise<void> {
+    const { isActive } = this;
+    this.switched = this.switched.then(async () => {
+      while (!this.isClosing && !(await completes(this.roster.ask((member) => member.setActive(isActive)))));
+    });
+    return this.switched;
+  }
+
+  private died(executor: number, death: Death): void {
+    this.expectSpoutsOf(executor);
+    const isLate = this.isClosing || this.drain?.hasFinished === true;
+    this.recovery.afterDeath(
+      executor,
+      death,
+      this.drain === null ? 'it had not started yet' : isLate ? 'it was already finishing' : null,
+    );
+  }
+
+  private expectSpoutsOf(executor: number): void {
+    const { graph, plan } = this.run;
+    for (const task of plan.tasks)
+      if (task.executor === executor && graph.components[task.component].kind === 'spout') this.sources.add(task.id);
+  }
+
+  private callHook(name: string, hook: () => unknown): void {
+    try {
+      hook();
+    } catch (cause) {
+      this.fail(new WaterspoutError('FATAL', `${name} threw: ${messageOf(cause)}`, { cause }));
+    }
+  }
+}
+
+async function completes(work: Promise<unknown>): Promise<boolean> {
+  try {
+    await work;
+    return true;
+  } catch (error) {
+    if (error instanceof Interrupted) return false;
+    throw error;
+  }
+}
+
+function merge(abilities: readonly Abilities[]): Abilities {
+  const stagesWith = (method: keyof Abilities) =>
+    [...new Set(abilities.flatMap((each) => each[method]))].sort((a, b) => a - b);
+  return { tick: stagesWith('tick'), finish: stagesWith('finish') };
+}

@@ -1,0 +1,90 @@
+import type { Clock } from '../base/clock.js';
+import { WaterspoutError } from '../base/errors.js';
+import { deferred } from '../base/promises.js';
+import type { Run } from '../task/runtime.js';
+import { listLeftovers, unclosedTasks, unfinishedWork } from './leftovers.js';
+import type { Roster } from './roster.js';
+
+/** What tasks get to close after a fatal error. */
+const ABORT_MS = 5000;
+/** A stop gives up its drain this long before its deadline, or a tenth of its time, so that tasks can still close. */
+const CLOSE_RESERVE_MS = 250;
+
+/** Closes a run, by its deadline if it has one, and settles `done` with the first thing that went wrong. */
+export class Ending {
+  isClosing = false;
+  private readonly outcome = deferred();
+  private errors: unknown[] = [];
+  /** What a stop gave up on. */
+  private unfinished: string[] | null = null;
+  private isOver = false;
+  private readonly cancelTimers = new Set<() => void>();
+
+  constructor(
+    private readonly run: Run,
+    private readonly roster: Roster,
+    private readonly clock: Clock,
+  ) {
+    // A run keeps its process alive, also while it only waits.
+    this.after(Infinity, () => {});
+  }
+
+  get done(): Promise<void> {
+    return this.outcome.promise;
+  }
+
+  get isFailing(): boolean {
+    return this.errors.length > 0;
+  }
+
+  /** A timer that does not outlive the run. */
+  after(delayMs: number, action: () => void): void {
+    if (this.isOver) return;
+    const cancel = this.clock.after(delayMs, () => {
+      this.cancelTimers.delete(cancel);
+      action();
+    });
+    this.cancelTimers.add(cancel);
+  }
+
+  /** The run will fail with this, unless it has an error already, or a stop has given up and caused this one. */
+  note(error: unknown): void {
+    if (!this.isFailing && this.unfinished === null) this.errors = [error];
+  }
+
+  abort(error: unknown): void {
+    this.note(error);
+    if (!this.isClosing) this.after(ABORT_MS, () => this.conclude());
+    this.close();
+  }
+
+  close(): void {
+    if (this.isClosing) return;
+    this.isClosing = true;
+    void this.roster
+      .close((error) => this.note(error))
+      .then(() => (this.unfinished === null ? this.conclude() : undefined));
+  }
+
+  setDeadline(timeoutMs: number): void {
+    this.after(timeoutMs - Math.min(CLOSE_RESERVE_MS, timeoutMs / 10), () => {
+      if (!this.isClosing) this.unfinished = unfinishedWork(this.run);
+      this.close();
+    });
+    this.after(timeoutMs, () => {
+      const leftovers = [...(this.unfinished ?? []), ...unclosedTasks(this.run)];
+      const what =
+        leftovers.length > 0 ? listLeftovers(leftovers) : ' A tick, a callback or the output was still under way.';
+      this.errors.push(new WaterspoutError('TIMEOUT', `The run did not stop within ${timeoutMs} ms.${what}`));
+      this.conclude();
+    });
+  }
+
+  private conclude(): void {
+    this.isOver = true;
+    for (const cancel of this.cancelTimers) cancel();
+    this.roster.abandon();
+    if (this.isFailing) this.outcome.reject(this.errors[0]);
+    else this.outcome.resolve();
+  }
+}

@@ -1,0 +1,22 @@
+import { resolveSettings } from '../base/options.js';
+import { Board } from '../metrics/board.js';
+import type { Run } from '../task/runtime.js';
+import { graphOf } from '../topology/build-graph.js';
+import { makePlan } from '../topology/planner.js';
+import type { Hooks } from './coordinator.js';
+
+/** Checks a topology and its options, and plans the run. Nothing has started yet. */
+export function prepareRun(topology: unknown, options: unknown): { run: Run; hooks: Hooks } {
+  const graph = graphOf(topology);
+  const { settings, logger, onFailure } = resolveSettings(graph.defaults, options);
+  const plan = makePlan(graph, settings);
+  const run = {
+    graph,
+    plan,
+    settings,
+    board: new Board(plan),
+    logs: logger !== null,
+    takesFailures: onFailure !== null,
+  };
+  return { run, hooks: { logger, onFailure } };
+}

@@ -1,0 +1,118 @@
+import type { Fault } from '../ack/fault.js';
+import { WaterspoutError } from '../base/errors.js';
+import { messageOf } from '../base/preview.js';
+import type { Report, Run } from '../task/runtime.js';
+import type { TaskPlan } from '../topology/plan.js';
+import { nameOf } from '../topology/refusal.js';
+import { listTasks } from '../topology/task-label.js';
+import type { Death } from './crew.js';
+import { RestartLimit } from './restart-limit.js';
+import type { Roster } from './roster.js';
+
+/** What recovery needs of the coordinator. */
+export interface Overseer {
+  readonly isActive: boolean;
+  readonly isClosing: boolean;
+  readonly checkpoints: ReadonlyMap<number, unknown>;
+  now(): number;
+  /** Never resolves if the run is over first. */
+  sleep(delayMs: number): Promise<void>;
+  report(report: Report): void;
+  fail(error: unknown): void;
+}
+
+/** Decides what the death of an executor means, and brings it back if that loses nothing in silence. */
+export class Recovery {
+  private readonly limits: RestartLimit[];
+  private readonly ackedBefore: number[];
+
+  constructor(
+    private readonly run: Run,
+    private readonly roster: Roster,
+    private readonly overseer: Overseer,
+  ) {
+    this.limits = run.plan.executors.map(() => new RestartLimit());
+    this.ackedBefore = run.plan.executors.map(() => 0);
+  }
+
+  /** `tooLate` says why nothing can be restarted at this point of the run, or is null. */
+  afterDeath(executor: number, death: Death, tooLate: string | null): void {
+    const { graph, plan } = this.run;
+    const tasks = plan.tasks.filter((task) => task.executor === executor);
+    const fixed = tasks.filter((task) => !graph.components[task.component].restartable);
+    const verdict =
+      tooLate ??
+      (fixed.length > 0
+        ? `${listTasks(graph, fixed)} ${fixed.length > 1 ? 'are' : 'is'} not restartable`
+        : this.backoffOf(executor, tasks));
+    if (typeof verdict === 'string') {
+      const message = `${death.message}\nThe thread of ${listTasks(graph, tasks)} is lost, and the run ends because ${verdict}.`;
+      this.overseer.fail(new WaterspoutError('FATAL', message, { cause: death.cause }));
+      return;
+    }
+    const culprit = death.task === undefined ? tasks[0] : plan.tasks[death.task - 1];
+    const isKnown = death.task !== undefined || tasks.every((task) => task.component === culprit.component);
+    const component = isKnown ? graph.components[culprit.component].id : null;
+    const fault: Fault = { kind: 'lost', component, message: death.message, place: null, cause: death.cause };
+    this.reportUntracked(tasks, fault);
+    if (this.overseer.isClosing) return;
+    const fields = { tasks: tasks.map(({ id }) => id), backoffMs: verdict, err: death.cause };
+    this.overseer.report({
+      type: 'log',
+      level: 'warn',
+      fields,
+      message: `${death.message}\nRestarting ${listTasks(graph, tasks)}.`,
+    });
+    this.replace(executor, fault, verdict).catch((error) => this.overseer.fail(error));
+  }
+
+  private backoffOf(executor: number, tasks: readonly TaskPlan[]): number | string {
+    const acked = tasks.reduce((sum, task) => sum + this.run.board.ofTask(task.id, 'acked'), 0);
+    const madeProgress = acked > this.ackedBefore[executor];
+    this.ackedBefore[executor] = acked;
+    return this.limits[executor].afterDeath(this.overseer.now(), madeProgress);
+  }
+
+  /** Nobody knows where an untracked tuple is, so any that could have come this way may be lost. */
+  private reportUntracked(tasks: readonly TaskPlan[], fault: Fault): void {
+    const { graph, plan, board } = this.run;
+    const lost = new Set(tasks.map((task) => graph.components[task.component]));
+    const source = graph.components.find(
+      (node) =>
+        (lost.has(node) || [...node.downstream].some((bolt) => lost.has(bolt))) &&
+        plan.components[node.index].tasks.some((task) => board.ofTask(task.id, 'untracked') > 0),
+    );
+    if (source === undefined) return;
+    const message =
+      `${fault.message}\nUntracked tuples from ${nameOf(source)} may have been lost with ${listTasks(graph, tasks)}. ` +
+      'Track them, so that they can be replayed, or start with onFailure to go on without them.';
+    this.overseer.report({
+      type: 'failure',
+      message,
+      cause: fault.cause,
+      failure: { kind: 'lost', component: fault.component, message, attempt: 1 },
+    });
+  }
+
+  private async replace(executor: number, fault: Fault, backoffMs: number): Promise<void> {
+    const { roster, overseer } = this;
+    // Trees fail only once nobody sends into the old rings, or their replays could be lost the same way.
+    await roster.relink(executor);
+    await roster.tell((member) => member.failLost(executor, fault));
+    await overseer.sleep(backoffMs);
+    if (overseer.isClosing) return;
+    const member = roster.launchOne(executor);
+    try {
+      await member.open(overseer.checkpoints);
+    } catch (error) {
+      await member.close().catch(() => {});
+      roster.lose(executor, {
+        message: messageOf(error),
+        cause: error instanceof WaterspoutError ? error.cause : error,
+      });
+      return;
+    }
+    await member.setActive(overseer.isActive);
+    roster.restore(executor);
+  }
+}

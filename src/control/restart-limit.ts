@@ -1,0 +1,20 @@
+const FIRST_BACKOFF_MS = 10;
+const LONGEST_BACKOFF_MS = 2000;
+const MOST_IN_A_ROW = 10;
+const MOST_IN_WINDOW = 60;
+const WINDOW_MS = 60_000;
+
+/** How long one executor waits before each restart, and when it has had too many. */
+export class RestartLimit {
+  private inARow = 0;
+  private recent: number[] = [];
+
+  /** Returns the backoff, or why there will be no restart. `madeProgress` says that the life now over acked a tuple. */
+  afterDeath(now: number, madeProgress: boolean): number | string {
+    this.recent = [...this.recent.filter((at) => now - at < WINDOW_MS), now];
+    this.inARow = madeProgress || this.recent.length === 1 ? 1 : this.inARow + 1;
+    if (this.inARow > MOST_IN_A_ROW) return `it was restarted ${MOST_IN_A_ROW} times in a row and acked nothing`;
+    if (this.recent.length > MOST_IN_WINDOW) return `it was restarted ${MOST_IN_WINDOW} times within a minute`;
+    return Math.min(LONGEST_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** (this.inARow - 1));
+  }
+}

@@ -1,0 +1,119 @@
+import type { Fault } from '../ack/fault.js';
+import type { Clock } from '../base/clock.js';
+import type { Deferred } from '../base/promises.js';
+import { deferred } from '../base/promises.js';
+import type { Waiter } from '../link/addon-types.js';
+import { type LinkEnd, openLink } from '../link/ring-link.js';
+import { TaskCell } from '../metrics/board.js';
+import { Gate } from '../task/gate.js';
+import type { Report, Run } from '../task/runtime.js';
+import type { ComponentNode } from '../topology/graph.js';
+import type { Abilities, Commands, Settling, Tally } from './commands.js';
+import { DutyLoop } from './duty-loop.js';
+import { Executor } from './executor.js';
+import { Idler } from './idler.js';
+
+export interface Environment {
+  readonly clock: Clock;
+  readonly random: () => number;
+  /** Called only if there are other executors. */
+  createWaiter(onWake: () => void): Waiter | null;
+  report(report: Report): void;
+}
+
+/** A running executor, and the coordinator's way to command it. */
+export class Agent implements Commands {
+  private readonly executor: Executor;
+  private readonly loop: DutyLoop;
+  private readonly waiter: Waiter | null;
+  private probe: { readonly settling: Settling; readonly answer: Deferred<Tally> } | null = null;
+
+  constructor(run: Run, index: number, ends: ReadonlyMap<number, LinkEnd>, environment: Environment) {
+    const { clock, random, report } = environment;
+    this.waiter = ends.size > 0 ? environment.createWaiter(() => this.loop.wakeNow()) : null;
+    const loop = new DutyLoop(clock, new Idler(this.waiter, run, index), () => this.answerProbe());
+    const links = new Map([...ends].map(([other, end]) => [other, openLink(end, this.waiter)]));
+    this.loop = loop;
+    this.executor = new Executor(run, index, links, { clock, random, report, wake: () => loop.wake() });
+    loop.start(this.executor);
+  }
+
+  async open(restored: ReadonlyMap<number, unknown>): Promise<Abilities> {
+    const { tasks, bolts } = this.executor;
+    await Promise.all(tasks.map((task) => task.open(restored.get(task.id))));
+    const stagesWith = (method: 'tick' | 'finish') =>
+      bolts.filter(({ bolt }) => bolt[method]).map(({ node }) => node.stage);
+    return { tick: stagesWith('tick'), finish: stagesWith('finish') };
+  }
+
+  async setActive(isActive: boolean): Promise<void> {
+    await Promise.all(this.executor.spouts.map((spout) => spout.setActive(isActive)));
+  }
+
+  settle(settling: Settling): Promise<Tally> {
+    const { executor } = this;
+    executor.isDraining = true;
+    executor.hasFinished ||= settling.hasFinished;
+    if (settling.sealsSpouts) for (const spout of executor.spouts) spout.gate |= Gate.sealed;
+    for (const bolt of executor.bolts)
+      if (settling.hasFinished && bolt.node.stage < settling.sealsBefore) bolt.gate |= Gate.sealed;
+    this.probe = { settling, answer: deferred() };
+    this.loop.wake();
+    return this.probe.answer.promise;
+  }
+
+  async tick(stage: number, onlyWithNews: boolean): Promise<void> {
+    await Promise.all(this.boltsOf(stage).map((bolt) => bolt.phases.lastTick(onlyWithNews)));
+  }
+
+  async finish(stage: number): Promise<void> {
+    await Promise.all(this.boltsOf(stage).map((bolt) => bolt.phases.finish()));
+  }
+
+  async relink(dead: number, end: LinkEnd): Promise<void> {
+    const { executor } = this;
+    executor.router.relink(dead, openLink(end, this.waiter));
+    executor.dropInputs((share) => executor.tracker.executorOf(share.owner) === dead);
+    this.loop.wake();
+  }
+
+  async failLost(dead: number, fault: Fault): Promise<void> {
+    const { plan, spouts, relays } = this.executor;
+    const reachesDead = ({ downstream }: ComponentNode) =>
+      [...downstream].some((bolt) => plan.components[bolt.index].tasks.some((task) => task.executor === dead));
+    for (const spout of spouts) if (reachesDead(spout.node)) spout.trees.failAll(fault);
+    relays.failThoseOf(reachesDead, fault);
+    this.loop.wake();
+  }
+
+  async close(): Promise<void> {
+    const { executor } = this;
+    this.stop();
+    const closings = await Promise.allSettled(executor.tasks.map((task) => task.close()));
+    for (const closing of closings) if (closing.status === 'rejected') throw closing.reason;
+  }
+
+  /** No more cycles, and no calls to the user's code. */
+  stop(): void {
+    this.executor.halt();
+    this.executor.post.close();
+    this.loop.stop();
+  }
+
+  private boltsOf(stage: number) {
+    return this.executor.bolts.filter((bolt) => bolt.node.stage === stage);
+  }
+
+  private answerProbe(): void {
+    if (this.probe === null) return;
+    const { tasks, bolts, spouts, post, tracker } = this.executor;
+    const { settling, answer } = this.probe;
+    if (!post.isEmpty || tracker.expired.size > 0 || !tasks.every((task) => task.isQuiet)) return;
+    if (bolts.some((bolt) => bolt.node.stage < settling.heldBefore && bolt.inputs.size > 0)) return;
+    this.probe = null;
+    answer.resolve({
+      ...post.tally,
+      spoutEmits: spouts.reduce((sum, { cells, at }) => sum + cells[at + TaskCell.emitted], 0),
+    });
+  }
+}

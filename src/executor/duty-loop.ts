@@ -1,0 +1,94 @@
+import type { Clock } from '../base/clock.js';
+import { ExecutorCell } from '../metrics/board.js';
+import type { Executor } from './executor.js';
+import type { Idler } from './idler.js';
+
+/**
+ * Runs an executor's duty cycle once per turn of the event loop while there is work, and parks in the event loop when
+ * there is none. Three things end a park: a ring, a timer, and `wake` from the user's own timers and promises.
+ */
+export class DutyLoop {
+  /** A turn is running, or will soon. */
+  private isAwake = false;
+  /** Something made work that the latest cycle may not have seen. */
+  private isWanted = false;
+  private isStopped = false;
+  private justWorked = false;
+  private timerAt = Infinity;
+  private cancelTimer = () => {};
+  private executor!: Executor;
+  private idleSinceAt = 0;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly idler: Idler,
+    private readonly afterCycle: () => void,
+  ) {}
+
+  start(executor: Executor): void {
+    this.executor = executor;
+    this.idleSinceAt = executor.board.executorAt(executor.executor) + ExecutorCell.idleSince;
+    this.wake();
+  }
+
+  wake(): void {
+    this.isWanted = true;
+    if (this.isAwake) return;
+    this.isAwake = true;
+    this.clock.soon(this.turn);
+  }
+
+  /** For callers that are at the bottom of the stack. */
+  wakeNow(): void {
+    if (!this.isAwake) this.turn();
+  }
+
+  stop(): void {
+    this.isStopped = true;
+    this.cancelTimer();
+    this.idler.close();
+  }
+
+  private readonly turn = (): void => {
+    if (this.isStopped) return;
+    const { executor, idler } = this;
+    this.isAwake = true;
+    idler.unpark();
+    const dueAt = this.cycle();
+    if (dueAt > executor.now) {
+      const isReady = idler.spin(this.justWorked, executor.awaitsPromises);
+      this.justWorked = false;
+      if (isReady) this.cycle();
+      else if (idler.tryPark()) return void this.park(dueAt);
+    }
+    this.clock.soon(this.turn);
+  };
+
+  /** Returns when the next is due. */
+  private cycle(): number {
+    const { executor, idleSinceAt } = this;
+    const { cells } = executor.board;
+    const idleSince = cells[idleSinceAt];
+    // Cleared beforehand, since the work may be one long call.
+    cells[idleSinceAt] = 0;
+    this.isWanted = false;
+    const worked = executor.cycle();
+    this.afterCycle();
+    this.justWorked ||= worked;
+    if (worked || this.isWanted) return 0;
+    cells[idleSinceAt] = idleSince || executor.now;
+    return executor.dueAt;
+  }
+
+  private park(dueAt: number): void {
+    this.isAwake = false;
+    // A timer that is early costs one empty cycle, which is less than setting another for every park.
+    if (dueAt >= this.timerAt) return;
+    this.cancelTimer();
+    this.timerAt = dueAt;
+    this.cancelTimer = this.clock.after(dueAt - this.clock.now(), () => {
+      this.timerAt = Infinity;
+      this.wakeNow();
+    });
+  }
+}

@@ -1,0 +1,168 @@
+import { Relays } from '../ack/relays.js';
+import type { Share } from '../ack/share.js';
+import { Tracker } from '../ack/tracker.js';
+import type { Clock } from '../base/clock.js';
+import type { Link } from '../link/link.js';
+import { Post } from '../routing/post.js';
+import { Router } from '../routing/router.js';
+import { BoltTask } from '../task/bolt-task.js';
+import { Gate } from '../task/gate.js';
+import type { Report, Run, Runtime } from '../task/runtime.js';
+import { SpoutTask } from '../task/spout-task.js';
+import type { Task } from '../task/task.js';
+
+/** What an executor is handed, so that the same one runs on a thread, on the host, and in a simulation. */
+export interface Surroundings {
+  readonly clock: Clock;
+  readonly random: () => number;
+  report(report: Report): void;
+  /** Asks for another `cycle`. */
+  wake(): void;
+}
+
+/** How long a task runs before the next has its turn, and what is staged leaves. */
+const STEP_MS = 0.25;
+/** Beside a slow task the others get as long as it does, up to here. */
+const LONGEST_STEP_MS = 20;
+/** Bounds a step on a clock that stands still. */
+const STRIDES_PER_STEP = 32;
+/** How long settled promises may go on feeding their tasks before the event loop gets a turn. */
+const TURN_MS = 1;
+const RESUMES_PER_TURN = 1 << 16;
+/** Looking for expired inputs visits all open ones, so it is done less often when there are many. */
+const OPEN_INPUTS_PER_MS = 2000;
+
+/** The tasks of one thread, and the duty cycle that gives each a bounded step. */
+export class Executor implements Runtime {
+  readonly graph = this.run.graph;
+  readonly plan = this.run.plan;
+  readonly settings = this.run.settings;
+  readonly board = this.run.board;
+  readonly logs = this.run.logs;
+  readonly takesFailures = this.run.takesFailures;
+  readonly clock = this.surroundings.clock;
+  readonly random = this.surroundings.random;
+  now = this.clock.now();
+  isDraining = false;
+  hasFinished = false;
+  readonly post = new Post(this);
+  readonly tracker = new Tracker(this.plan, this.executor, this.post, this.random);
+  readonly relays = new Relays(this.tracker, this.random);
+  readonly spouts: SpoutTask[] = [];
+  /** Upstream first, so that a tuple can pass through all of them in one cycle. */
+  readonly bolts: BoltTask[] = [];
+  readonly tasks: readonly Task[];
+  readonly router: Router;
+  private turnEnd = 0;
+  private resumesLeft = 0;
+  private stepMs = STEP_MS;
+  private slowestStepMs = 0;
+  private nextExpiryAt = 0;
+
+  /** `links` has one for every other executor, by its index. */
+  constructor(
+    private readonly run: Run,
+    readonly executor: number,
+    links: ReadonlyMap<number, Link>,
+    private readonly surroundings: Surroundings,
+  ) {
+    for (const [other, link] of links) this.post.connect(other, link);
+    for (const plan of this.plan.tasks.filter((task) => task.executor === executor)) {
+      const node = this.graph.components[plan.component];
+      if (node.kind === 'spout') this.spouts.push(new SpoutTask(node, plan, this));
+      else this.bolts.push(new BoltTask(node, plan, this));
+    }
+    this.bolts.sort((first, second) => first.node.stage - second.node.stage);
+    this.tasks = [...this.spouts, ...this.bolts];
+    this.router = new Router(this, this.post, this.tasks);
+  }
+
+  /** When a cycle is next needed, unless something wakes the executor first. */
+  get dueAt(): number {
+    let dueAt = this.tracker.expired.size > 0 ? this.nextExpiryAt : Infinity;
+    for (const spout of this.spouts) dueAt = Math.min(dueAt, spout.dueAt);
+    for (const bolt of this.bolts) dueAt = Math.min(dueAt, bolt.dueAt);
+    return dueAt;
+  }
+
+  get awaitsPromises(): boolean {
+    return this.bolts.some((bolt) => bolt.inFlight > 0) || this.spouts.some((spout) => spout.isPulling);
+  }
+
+  /** True if it did anything. */
+  cycle(): boolean {
+    const { post } = this;
+    this.now = this.clock.now();
+    this.turnEnd = this.now + TURN_MS;
+    this.resumesLeft = RESUMES_PER_TURN;
+    this.stepMs = Math.min(LONGEST_STEP_MS, Math.max(STEP_MS, this.slowestStepMs));
+    this.slowestStepMs = 0;
+
+    let worked = post.pollControl();
+    const hasData = post.pollData();
+    if (this.tracker.expired.size > 0 && this.now >= this.nextExpiryAt) this.dropExpired();
+    for (const bolt of this.bolts) if (bolt.dueAt <= this.now) worked = this.step(bolt) || worked;
+    if (hasData) post.releaseData();
+    for (const spout of this.spouts) {
+      // Work that was finished while this thread was busy must not be judged late.
+      if (spout.trees.sweepAt <= this.now) post.pollControl();
+      if (spout.dueAt <= this.now) worked = this.step(spout) || worked;
+    }
+    return post.flush() || hasData || worked;
+  }
+
+  wake(): void {
+    this.surroundings.wake();
+  }
+
+  resume(task: Task): void {
+    this.wake();
+    this.now = this.clock.now();
+    if (this.now < this.turnEnd && this.resumesLeft-- > 0 && !task.pace.isSlow) task.workFor(task.pace.stride);
+  }
+
+  report(report: Report): void {
+    if (report.type === 'failure' && !this.takesFailures) this.halt();
+    this.surroundings.report(report);
+  }
+
+  /** The run is ending with an error: no task takes another tuple. */
+  halt(): void {
+    for (const task of this.tasks) task.gate |= Gate.closed;
+  }
+
+  /** Lets go of the inputs and relays of trees that are over. */
+  dropInputs(isOver: (share: Share) => boolean): void {
+    for (const bolt of this.bolts) bolt.inputs.dropExpired(isOver);
+    this.relays.dropExpired(isOver);
+  }
+
+  private dropExpired(): void {
+    const { tracker } = this;
+    const open = this.bolts.reduce((sum, bolt) => sum + bolt.inputs.size, this.relays.table.size);
+    this.nextExpiryAt = this.now + open / OPEN_INPUTS_PER_MS;
+    // A relay that expires here adds its own tree, which must stay for the next time.
+    const known = [...tracker.expired];
+    this.dropInputs((share) => tracker.hasExpired(share));
+    for (const key of known) tracker.expired.delete(key);
+  }
+
+  private step(task: Task): boolean {
+    const { pace } = task;
+    if (pace.isSlow) this.post.flush();
+    const startedAt = this.now;
+    task.upkeep(startedAt);
+    let worked = false;
+    for (let strides = 0; strides < STRIDES_PER_STEP; strides++) {
+      const { stride } = pace;
+      const before = this.now;
+      const done = task.workFor(stride);
+      this.now = this.clock.now();
+      pace.record(done, this.now - before);
+      worked ||= done > 0;
+      if (pace.isSlow) this.slowestStepMs = Math.max(this.slowestStepMs, this.now - before);
+      if (done < stride || pace.isSlow || this.now - startedAt >= this.stepMs) break;
+    }
+    return worked;
+  }
+}

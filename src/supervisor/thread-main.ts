@@ -1,0 +1,62 @@
+// The entry point of an executor's thread.
+
+import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+import { systemClock } from '../base/clock.js';
+import { packError } from '../base/portable-error.js';
+import { Agent } from '../executor/agent.js';
+import { Board, ExecutorCell } from '../metrics/board.js';
+import { graphOf } from '../topology/build-graph.js';
+import { describeGraph } from '../topology/describe.js';
+import { firstDifference } from '../topology/difference.js';
+import { loadTopology } from '../topology/load.js';
+import { invalid } from '../topology/refusal.js';
+import { systemEnvironment } from './environment.js';
+import { HostPort } from './host-port.js';
+import { watchForStrays } from './strays.js';
+import type { Briefing, Order } from './thread-protocol.js';
+
+const briefing: Briefing = workerData;
+const port = parentPort as MessagePort;
+const host = new HostPort(port, briefing, systemClock.soon);
+const board = new Board(briefing.plan, briefing.board);
+const runningAt = board.executorAt(briefing.executor) + ExecutorCell.running;
+
+board.cells[runningAt] = 0;
+watchForStrays(board.cells, runningAt, (what, task, error) => {
+  host.post({ type: 'stray', what, task, error: packError(error) });
+  process.exit(1);
+});
+
+const agent = createAgent();
+// Every order's answer carries the error.
+agent.catch(() => {});
+
+port.on('message', (order: Order) => {
+  if (order.type === 'exit') process.exit(0);
+  agent
+    .then((commands) => Reflect.apply(commands[order.method], commands, order.args))
+    .then(
+      (value) => host.post({ type: 'answer', id: order.id, value }),
+      (error) => host.post({ type: 'answer', id: order.id, error: packError(error) }),
+    );
+});
+
+async function createAgent(): Promise<Agent> {
+  const { module, description, plan, settings, logs, takesFailures, executor, ends } = briefing;
+  const graph = graphOf(await loadTopology(module, settings.params));
+  const difference = firstDifference(description, describeGraph(graph));
+  if (difference !== null) {
+    throw invalid(
+      `The topology that was started and the one that a thread got from ${module} differ: ${difference}. ` +
+        'Every thread imports that module, so it must build the same graph each time. ' +
+        'Pass what varies through `params`, to a function that the module exports, and give `start` the same params',
+    );
+  }
+  const run = { graph, plan, settings, board, logs, takesFailures };
+  return new Agent(
+    run,
+    executor,
+    ends,
+    systemEnvironment((report) => host.report(report)),
+  );
+}

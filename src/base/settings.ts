@@ -16,5 +16,18 @@ export interface Settings {
   readonly wait: WaitStrategy;
 }
 
+/** How TCP links behave. */
+export interface TransportSettings {
+  readonly batchBytes: number;
+  /** The kernel's buffers for each socket. Null leaves them to its own tuning. */
+  readonly bufferBytes: number | null;
+  readonly flushIntervalMs: number;
+  readonly sendThreads: number;
+  readonly receiveThreads: number;
+  /** A link that has heard nothing for this long is dead. */
+  readonly heartbeatTimeoutMs: number;
+  readonly secret: string | null;
+}
+
 export type LogLevel = 'debug' | 'info' | 'warn' | 'error';
 export type Logger = Record<LogLevel, (fields: object, message: string) => void>;

@@ -105,7 +105,7 @@ export class Executor implements Runtime {
     if (hasData) post.releaseData();
     for (const spout of this.spouts) {
       // Work that was finished while this thread was busy must not be judged late.
-      if (spout.trees.sweepAt <= this.now) post.pollControl();
+      if (spout.trees.sweepAt <= this.now) post.catchUp();
       if (spout.dueAt <= this.now) worked = this.step(spout) || worked;
     }
     return post.flush() || hasData || worked;

@@ -33,6 +33,12 @@ export interface Duplex {
 export interface Link {
   readonly data: Duplex;
   readonly control: Duplex;
+  /** How large a data frame should grow before it is sent. */
+  readonly batchBytes: number;
+  /** Starts all that has been sent on its way. Until then a link may gather up to `batchBytes` of it. */
+  transmit(): void;
+  /** Takes in what has arrived, for a caller that cannot wait for the event loop to do so. */
+  fetch(): void;
   close(): void;
 }
 

@@ -18,6 +18,8 @@ export interface LinkEnd {
 /** Control frames are small, and their ring need not grow with the one for data. */
 const CONTROL_RING_BYTES = 256 * 1024;
 
+const RING_BATCH_BYTES = 64 * 1024;
+
 /** The two ends of a new link. */
 export function createLink(ringBytes: number): [LinkEnd, LinkEnd] {
   const data = createPair(ringBytes);
@@ -57,6 +59,10 @@ export function openLink(end: LinkEnd, waiter: Waiter | null): Link {
   return {
     data,
     control,
+    batchBytes: RING_BATCH_BYTES,
+    // A ring shows each frame to its reader at once.
+    transmit() {},
+    fetch() {},
     close() {
       for (const ringEnd of watched) waiter?.unwatch(ringEnd);
     },

@@ -42,6 +42,7 @@ export class Peer implements FrameBody {
     this.words = at + NOTICE_WORDS;
     // A sender that is out of credit does nothing until it has its grant.
     if (this.words === notices.length || kind === Notice.grant) this.sendNotices();
+    if (kind === Notice.grant) this.link.transmit();
   }
 
   sendData(tag: number, byteLength: number, body: FrameBody): void {
@@ -66,7 +67,9 @@ export class Peer implements FrameBody {
   flush(): boolean {
     this.sendNotices();
     const movedControl = this.link.control.sender.flush();
-    return this.link.data.sender.flush() || movedControl;
+    const movedData = this.link.data.sender.flush();
+    this.link.transmit();
+    return movedData || movedControl;
   }
 
   copyTo({ bytes }: Memory, offset: number): void {

@@ -92,7 +92,16 @@ export class Post implements Courier, LaneHost {
     this.runtime.wake();
   }
 
-  /** Runs none of the user's code, so an emit may call it. True if anything arrived. */
+  /** `pollControl` for the middle of a duty cycle. It runs none of the user's code, so an emit may call it. */
+  catchUp(): void {
+    for (const { peer } of this.connections) {
+      peer.flush();
+      peer.link.fetch();
+    }
+    this.pollControl();
+  }
+
+  /** True if anything arrived. */
   pollControl(): boolean {
     let arrived = false;
     for (const { peer, onControl } of this.connections) {

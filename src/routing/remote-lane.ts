@@ -11,9 +11,6 @@ import { frameTag, RUN_BYTES, RUN_ORIGIN_SHIFT, RUN_REPLAY, RUN_TRACKED, TRACKED
 import type { Peer } from './peer.js';
 import type { Pressure } from './pressure.js';
 
-/** A full batch, as credit counts it. */
-const BATCH_BYTES = 64 * 1024;
-
 interface Sealed {
   readonly body: FrameBody;
   readonly byteLength: number;
@@ -24,7 +21,7 @@ interface Sealed {
 export interface LaneHost {
   /** The lane has tuples that the next flush should send. */
   stage(lane: RemoteLane): void;
-  pollControl(): boolean;
+  catchUp(): void;
 }
 
 /** All that one executor sends to one task on another: gathers it into frames, and sends those as credit allows. */
@@ -125,7 +122,7 @@ export class RemoteLane {
 
   /** Several frames fit the window, so the receiver has one while the next is written. */
   private get batchBytes(): number {
-    return Math.min(BATCH_BYTES, this.window.bytes >> 2);
+    return Math.min(this.peer.link.batchBytes, this.window.bytes >> 2);
   }
 
   private beginFrame(): void {
@@ -139,9 +136,9 @@ export class RemoteLane {
 
   private filled(sender: Task): void {
     // One long call may emit far more than the window, and credit must reach it all the same.
-    if (!this.window.isOpen) this.host.pollControl();
+    if (!this.window.isOpen) this.host.catchUp();
     if (this.sendFrom(this.batchBytes)) return;
-    if (this.stagedBytes >= BATCH_BYTES) this.setAside();
+    if (this.stagedBytes >= this.peer.link.batchBytes) this.setAside();
     this.limit = 0;
     this.pressure.apply(sender, this.waitingBytes);
   }

@@ -119,7 +119,7 @@ export class Router implements Addresses {
       now: () => runtime.clock.now(),
       exchange() {
         post.flush();
-        post.pollControl();
+        post.catchUp();
       },
     };
     return compileRoute(stream, wirings, { run: runtime, executor: runtime.executor, spreadHost });

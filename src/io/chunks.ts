@@ -45,7 +45,10 @@ export async function* streamChunks(path: string, signal: AbortSignal): AsyncGen
   }
 }
 
-/** Hands the descriptor to the event loop, if that can watch it. The stream closes it, unless it is standard input. */
+/**
+ * Hands the descriptor to the event loop, if that can watch it. The stream closes it, unless it is standard input.
+ * Node does not see that close, so a thread must run with `trackUnmanagedFds` off, or its exit closes the number again.
+ */
 async function watch(descriptor: number): Promise<Readable | undefined> {
   const [{ Socket }, tty, stats] = await Promise.all([import('node:net'), import('node:tty'), fstat(descriptor)]);
   if (stats.isFIFO() || stats.isSocket()) return new Socket({ fd: descriptor, readable: true, writable: false });

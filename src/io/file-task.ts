@@ -78,14 +78,19 @@ export class FileTask<Out extends Ending> {
     await Promise.all([this.blocks.close(), this.counting]);
   }
 
+  /** It goes on to emit, because the engine backs off from a spout whose promise brought no tuple. */
   private async loadBlock(out: Out): Promise<void> {
+    const { signal } = this.stopping;
+    let next: IteratorResult<SourceBlock>;
     try {
-      const next = await this.blocks.next();
-      if (!next.done) this.enter(next.value);
-      else if (!this.stopping.signal.aborted) out.end();
+      next = await this.blocks.next();
     } catch (error) {
-      if (!this.stopping.signal.aborted) out.end(error);
+      return signal.aborted ? undefined : out.end(error);
     }
+    if (signal.aborted) return;
+    if (next.done) return out.end();
+    this.enter(next.value);
+    return this.nextTuple(out);
   }
 
   private enter(block: SourceBlock): void {

@@ -1,6 +1,9 @@
 // The addon's surface. `memory` is always a view of a whole SharedArrayBuffer, and offsets count from its start.
 
-/** The one writer of a ring. */
+/**
+ * The one writer of a ring. Opening a second, or the same reader twice, throws until the first has been collected or
+ * its thread has ended. A successor goes on from what was last published or released.
+ */
 export interface RingWriter {
   /** The longest record that `tryClaim` takes. */
   readonly maxRecordBytes: number;
@@ -26,10 +29,13 @@ export interface RingReader {
 
 /** Lets a thread wait for any of its rings. Until it is closed, it keeps the thread's event loop alive. */
 export interface Waiter {
-  /** A reader is ready when it has a record. A writer is ready when its last claim failed and would now succeed. */
+  /**
+   * A reader is ready when it has a record. A writer is ready when its last claim failed and would now succeed.
+   * An end has one waiter at most, and being watched does not keep it from being collected.
+   */
   watch(end: RingReader | RingWriter): void;
   unwatch(end: RingReader | RingWriter): void;
-  /** Spins for up to that long. True as soon as a watched end is ready. */
+  /** Spins for up to that long, a second at most. True as soon as a watched end is ready. */
   spin(microseconds: number): boolean;
   /**
    * Asks for one call of `onWake` when a watched end is ready, after which the caller returns to its event loop.
@@ -42,7 +48,7 @@ export interface Waiter {
 }
 
 export interface Addon {
-  /** The size of the memory for a ring of `capacity` bytes, a power of two from 4,096. */
+  /** The size of the memory for a ring of `capacity` bytes, a power of two from 4 KiB to 1 GiB, and 1 to 63 readers. */
   ringMemoryBytes(capacity: number, readers: number): number;
   /** Makes zeroed memory a ring. `follows[i]` lists the readers that see each record before reader `i` does. */
   formatRing(memory: Uint8Array, capacity: number, follows: readonly (readonly number[])[]): void;

@@ -9,6 +9,8 @@ import {
 
 export type { OutputMessage };
 
+function ignore(): void {}
+
 /** The host's side of one thread's output: writes it to the host's own streams, and lets the thread go on. */
 export class OutputRelay {
   /** For the thread's `captureOutput`. */
@@ -30,7 +32,7 @@ export class OutputRelay {
     this.writesInFlight++;
     stream.write(message.bytes, (error) => {
       // The 'error' event follows. As with the host's own console.log, it must not crash a host that does not listen.
-      if (error && stream.listenerCount('error') === 0) stream.once('error', () => {});
+      if (error) stream.off('error', ignore).once('error', ignore);
       this.settle(chargeBytes);
     });
   }

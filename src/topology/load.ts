@@ -1,19 +1,22 @@
 import { statSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { runInNewContext } from 'node:vm';
 import { isMainThread } from 'node:worker_threads';
 import { WaterspoutError } from '../base/errors.js';
 import { messageOf, preview } from '../base/preview.js';
+import { invalid } from './refusal.js';
 import { isTopology } from './topology.js';
 
 type Params = Readonly<Record<string, unknown>>;
+type Namespace = { default?: { __esModule?: boolean; default?: unknown } };
 
 const TYPESCRIPT_PATH = /\.(?:[cm]?ts|tsx)$/;
 const EXPORT_ADVICE = 'End it with `export default topology`, or export a function that builds one from params.';
 
 // Global, because the module may reach `start` through another copy of this package.
 const REFUSE_START: unique symbol = Symbol.for('waterspout.refuseStart');
-const thread = globalThis as { [REFUSE_START]?: () => never };
+const thread = globalThis as { [REFUSE_START]?: (() => Error) | undefined };
 
 /** Imports a topology's module, and gives the topology that it exports or builds from `params`. */
 export async function loadTopology(moduleUrl: string, params: Params): Promise<unknown> {
@@ -21,16 +24,17 @@ export async function loadTopology(moduleUrl: string, params: Params): Promise<u
   const name = url.protocol === 'file:' ? existingPath(url) : moduleUrl;
   if (TYPESCRIPT_PATH.test(url.pathname)) await registerTypeScript();
   try {
-    return await Promise.race([refuseStart(name), importTopology(moduleUrl, name, params)]);
+    return await Promise.race([refuseStart(name), importTopology(url, name, params)]);
   } finally {
     // An executor goes on refusing: a module that calls `start` late would otherwise start threads without end.
-    if (isMainThread) delete thread[REFUSE_START];
+    thread[REFUSE_START] = isMainThread ? undefined : () => startedAgain(name);
   }
 }
 
 /** Throws if `start` was reached from a module that was only imported for its topology. */
 export function assertNotImporting(): void {
-  thread[REFUSE_START]?.();
+  const refusal = thread[REFUSE_START]?.();
+  if (refusal) throw refusal;
 }
 
 function existingPath(url: URL): string {
@@ -57,16 +61,20 @@ function registerTypeScript(): Promise<void> {
 function refuseStart(name: string): Promise<never> {
   return new Promise((_resolve, reject) => {
     thread[REFUSE_START] = () => {
-      const refusal = invalid(
-        `${name} calls start() when it is imported. Every thread imports it to get the topology, and so does ` +
-          '`waterspout run`, so each would start the run again. Let this module only export the topology, ' +
-          'and call start() from another file or leave that to `waterspout run`.',
-      );
+      const refusal = startedAgain(name);
       ignoreRejectionsWith(refusal);
       reject(refusal);
-      throw refusal;
+      return refusal;
     };
   });
+}
+
+function startedAgain(name: string): WaterspoutError {
+  return invalid(
+    `${name} calls start() when it is imported. Every thread imports it to get the topology, and so does ` +
+      '`waterspout run`, so each would start the run again. Let this module only export the topology, ' +
+      'and call start() from another file or leave that to `waterspout run`. If you bundle, keep the two files apart.',
+  );
 }
 
 /** A `start` that nobody awaits must not end the thread before the loader's caller has reported the refusal. */
@@ -78,8 +86,8 @@ function ignoreRejectionsWith(refusal: Error): void {
   setImmediate(() => process.off('unhandledRejection', listener));
 }
 
-async function importTopology(moduleUrl: string, name: string, params: Params): Promise<unknown> {
-  const exported = defaultExportOf(await explain(`${name} could not be loaded`, () => import(moduleUrl)));
+async function importTopology(url: URL, name: string, params: Params): Promise<unknown> {
+  const exported = defaultExportOf(await explain(`${name} could not be loaded`, () => evaluate(url)));
   if (isTopology(exported)) return exported;
   if (exported === undefined) throw invalid(`${name} has no default export. ${EXPORT_ADVICE}`);
   if (typeof exported !== 'function') {
@@ -90,8 +98,13 @@ async function importTopology(moduleUrl: string, name: string, params: Params): 
   throw invalid(`The function that ${name} exports returned ${preview(built)}. It must return a Topology.`);
 }
 
+/** On Node 20, a `.cts` file that is imported through hooks cannot require an ES module, such as this package. */
+async function evaluate(url: URL): Promise<Namespace> {
+  return url.pathname.endsWith('.cts') ? { default: createRequire(url)(fileURLToPath(url)) } : import(url.href);
+}
+
 /** Node's default for CommonJS is all of `exports`. Compilers mark those that have a `default` of their own. */
-function defaultExportOf(namespace: { default?: { __esModule?: boolean; default?: unknown } }): unknown {
+function defaultExportOf(namespace: Namespace): unknown {
   return namespace.default?.__esModule ? namespace.default.default : namespace.default;
 }
 
@@ -113,8 +126,4 @@ function revealPlace(error: SyntaxError): void {
   } catch {
     if (error.stack?.startsWith(filename)) error.stack = stack;
   }
-}
-
-function invalid(message: string): WaterspoutError {
-  return new WaterspoutError('INVALID_TOPOLOGY', message);
 }

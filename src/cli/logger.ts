@@ -1,0 +1,20 @@
+import { inspect } from 'node:util';
+import type { Logger, LogLevel } from '../base/settings.js';
+
+export const LOG_THRESHOLDS = ['debug', 'info', 'warn', 'error', 'silent'] as const;
+export type LogThreshold = (typeof LOG_THRESHOLDS)[number];
+
+/** Writes entries from `threshold` up to standard error, as `level: message key=value …`. */
+export function textLogger(threshold: LogThreshold): Logger {
+  const methodFor = (level: LogLevel): Logger[LogLevel] => {
+    if (LOG_THRESHOLDS.indexOf(level) < LOG_THRESHOLDS.indexOf(threshold)) return () => {};
+    return (fields, message) => void process.stderr.write(`${level}: ${message}${formatFields(fields)}\n`);
+  };
+  return { debug: methodFor('debug'), info: methodFor('info'), warn: methodFor('warn'), error: methodFor('error') };
+}
+
+function formatFields(fields: object): string {
+  return Object.entries(fields)
+    .map(([key, value]) => ` ${key}=${inspect(value, { breakLength: Infinity, compact: true })}`)
+    .join('');
+}

@@ -1,0 +1,118 @@
+import { resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { inspect } from 'node:util';
+import { systemClock } from '../base/clock.js';
+import { type App, start, type Topology } from '../index.js';
+import { loadTopology } from '../topology/load.js';
+import { optionsOf, type RunFlags } from './flags.js';
+import { textLogger } from './logger.js';
+import { OwnOutput } from './own-output.js';
+import { canShowProgress, ProgressLine } from './progress.js';
+import { describeFailure } from './report.js';
+import { exitCodeOf, handleSignals, releaseSignals, type StopSignal } from './signals.js';
+
+/** How long tasks get to close once nobody reads their results. */
+const CLOSED_PIPE_GRACE_MS = 1000;
+
+/** One `waterspout run`, from loading the module to the end of the process. */
+export class Run {
+  private readonly output = new OwnOutput((error) => this.onOutputLost(error));
+  private progress: ProgressLine | undefined;
+  /** Unset while the module loads. */
+  private starting: Promise<App> | undefined;
+  private pipeClosedAtMs: number | undefined;
+  private stopping = false;
+  private exiting = false;
+  private failed = false;
+
+  constructor(private readonly flags: RunFlags) {}
+
+  begin(module: string, args: readonly string[]): void {
+    const path = resolve(module);
+    process.argv.splice(1, Infinity, path, ...args);
+    if (canShowProgress(args)) this.progress = new ProgressLine();
+    handleSignals((signal) => this.onSignal(signal));
+    process.on('uncaughtException', (error) => {
+      if (process.listenerCount('uncaughtException') === 1) this.fail(error);
+    });
+    process.on('beforeExit', () => this.fail(`${path} awaits a promise that nothing is left to settle.`));
+    this.exitAfter(this.runToEnd(pathToFileURL(path).href));
+  }
+
+  private async runToEnd(moduleUrl: string): Promise<void> {
+    const options = optionsOf(this.flags);
+    const topology = (await loadTopology(moduleUrl, options.params ?? {})) as Topology;
+    if (this.exiting) return;
+    this.starting = start(topology, { ...options, logger: textLogger(this.flags.logLevel) });
+    const app = await this.starting;
+    if (app.threads === 0) this.output.serveTasks();
+    this.progress?.follow(app);
+    await app.done;
+  }
+
+  private onSignal(signal: StopSignal): boolean {
+    if (this.exiting) return false;
+    this.progress?.stop();
+    const again = signal === 'SIGINT' ? 'Press Ctrl-C again' : 'Send it again';
+    say(`${signal}: the input was cut short. Finishing what was read. ${again} to quit at once.`);
+    process.exitCode = exitCodeOf(signal);
+    this.stop();
+    return true;
+  }
+
+  private onOutputLost(error: NodeJS.ErrnoException): void {
+    if (error.code !== 'EPIPE') {
+      this.fail(`The results could not be written: ${error.message}`);
+    } else if (this.pipeClosedAtMs === undefined) {
+      this.pipeClosedAtMs = systemClock.now();
+      this.stop();
+      systemClock.after(CLOSED_PIPE_GRACE_MS, () => this.exit());
+    } else if (systemClock.now() - this.pipeClosedAtMs > CLOSED_PIPE_GRACE_MS) {
+      // A task on this thread prints on and on, and gives the timer no turn.
+      process.exit();
+    }
+  }
+
+  private stop(): void {
+    if (!this.stopping) this.exitAfter(this.drain());
+    this.stopping = true;
+  }
+
+  private async drain(): Promise<void> {
+    if (!this.starting) return;
+    const timeoutMs = this.flags.stopTimeoutMs;
+    const cancel = systemClock.after(timeoutMs, () => this.fail(`Tasks were still opening after ${timeoutMs} ms.`));
+    const app = await this.starting.finally(cancel);
+    await app.stop({ timeoutMs });
+  }
+
+  private exitAfter(work: Promise<void>): void {
+    work.then(
+      () => this.exit(),
+      (error) => this.fail(error),
+    );
+  }
+
+  /** Only the first failure is told, since the others follow from it. */
+  private fail(error: unknown): void {
+    if (this.failed) return;
+    this.failed = true;
+    say(this.flags.logLevel === 'debug' ? inspect(error, { depth: 8 }) : describeFailure(error));
+    process.exitCode = 1;
+    this.exit();
+  }
+
+  /** Explicit, because the module may have left a timer or a socket open. */
+  private async exit(): Promise<void> {
+    if (this.exiting) return;
+    this.exiting = true;
+    this.progress?.stop();
+    await this.output.flush();
+    releaseSignals();
+    process.exit();
+  }
+}
+
+function say(message: string): void {
+  process.stderr.write(`waterspout: ${message}\n`);
+}

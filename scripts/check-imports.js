@@ -15,7 +15,7 @@ const LAYERS = [
   ['io', 'kafka', 'storm', 'drpc', 'diagnosis'],
   [PUBLIC_API],
   ['host', 'testing'],
-  ['supervisor'],
+  ['supervisor', 'ports'],
   ['control'],
   ['executor'],
   ['task', 'routing', 'channel'],

@@ -6,6 +6,8 @@ export { flatbuffer, value } from './codec/fields.js';
 export type { App } from './host/app.js';
 export { start } from './host/start.js';
 export type { ComponentMetrics, Metrics, UserMetric } from './metrics/collector.js';
+export type { CallOptions } from './ports/rpc-port.js';
 export type * from './topology/components.js';
+export type { Input, InputDefinition, Output, Rpc } from './topology/ports.js';
 export type * from './topology/streams.js';
 export { Topology } from './topology/topology.js';

@@ -1,4 +1,5 @@
 import type { ComponentNode } from '../topology/graph.js';
+import { callOfAll } from './call.js';
 import type { Fault } from './fault.js';
 import { Notice, type NoticeKind } from './notice.js';
 import { Share, treeKey, UNTRACKED } from './share.js';
@@ -36,7 +37,15 @@ export class Relays implements TreeOwner {
     this.parents[slot] = parents;
     this.makers[slot] = maker;
     const isReplay = parents.some((parent) => parent.isReplay);
-    return new Share(this.tracker.relayOwner, slot, this.table.generationOf(slot), isReplay, 0, 0);
+    return new Share(
+      this.tracker.relayOwner,
+      slot,
+      this.table.generationOf(slot),
+      isReplay,
+      0,
+      0,
+      callOfAll(parents.map((parent) => parent.call)),
+    );
   }
 
   completed(slot: number): void {

@@ -1,3 +1,5 @@
+import type { Call } from './call.js';
+
 /**
  * One executor's share of a tree. All that the executor does for it, through any number of its tasks, is acked in
  * one message when the last reference is released. Only a hop to another executor needs an edge id.
@@ -17,10 +19,11 @@ export class Share {
     /** With `high`: the XOR of the 64-bit edge id by which it came, and those by which it has left. */
     public low: number,
     public high: number,
+    readonly call: Call | null,
   ) {}
 }
 
-export const UNTRACKED = new Share(0, 0, 0, false, 0, 0);
+export const UNTRACKED = new Share(0, 0, 0, false, 0, 0, null);
 UNTRACKED.silent = true;
 
 /** A number for a tree that no other open tree has. */

@@ -36,6 +36,7 @@ const RULES: Readonly<Record<keyof Options, Rule>> = {
   ringBytes: between(4096, GIB, ' (1 GiB)'),
   maxTupleBytes: between(1, GIB, ' (1 GiB)'),
   maxOverflowBytes: COUNT,
+  maxCallBytes: COUNT,
   wait: { schema: literal(['adaptive', 'spin', 'park']), expected: "'adaptive', 'spin' or 'park'" },
   logger: {
     schema: custom((logger) => LOG_LEVELS.every((level) => typeof Object(logger)[level] === 'function')),

@@ -24,11 +24,18 @@ export class WaterspoutError extends Error {
   readonly code: ErrorCode;
   /** The tuple's failure behind this error, if it has one. */
   declare readonly failure?: Failure;
+  /** What a call had gathered before it failed. */
+  declare readonly replies?: readonly unknown[];
 
-  constructor(code: ErrorCode, message: string, details: { cause?: unknown; failure?: Failure } = {}) {
+  constructor(
+    code: ErrorCode,
+    message: string,
+    details: { cause?: unknown; failure?: Failure; replies?: readonly unknown[] } = {},
+  ) {
     super(message, details.cause === undefined ? undefined : { cause: details.cause });
     this.code = code;
     if (details.failure) this.failure = details.failure;
+    if (details.replies) this.replies = details.replies;
   }
 }
 WaterspoutError.prototype.name = 'WaterspoutError';

@@ -5,7 +5,10 @@ import type { Logger, Settings, WaitStrategy } from './settings.js';
 
 /** Given to `start`, or to a topology's constructor as its defaults. Undefined is the same as left out. */
 export interface Options {
-  /** Executor threads, at most 256. 0 runs every task on the caller's thread. Default: the usable cores, at least 1. */
+  /**
+   * Executor threads, at most 256. 0 runs every task on the caller's thread.
+   * Default: the usable cores, less one if the host feeds or reads the topology; at least 1.
+   */
   threads?: number | undefined;
   /** Tasks by component id, in place of what the component declares. */
   parallelism?: Readonly<Record<string, number>> | undefined;
@@ -21,6 +24,8 @@ export interface Options {
   maxTupleBytes?: number | undefined;
   /** What one task may emit while `full`. Past it, `emit` throws. Default 256 MiB. */
   maxOverflowBytes?: number | undefined;
+  /** The most that a call's request, and its replies together, may weigh. Default 4 MiB. */
+  maxCallBytes?: number | undefined;
   /** What an idle executor does. Default 'adaptive'. */
   wait?: WaitStrategy | undefined;
   logger?: Logger | undefined;
@@ -38,13 +43,16 @@ const MIB = 2 ** 20;
 const ALL_RINGS_BYTES = 64 * MIB;
 const LEAST_DEFAULT_RING_BYTES = 64 * 1024;
 
-/** Lays the options of `start` over the topology's `defaults`, and fills in the rest. Throws INVALID_OPTION. */
-export function resolveSettings(defaults: unknown, options: unknown): ResolvedOptions {
+/**
+ * Lays the options of `start` over the topology's `defaults`, and fills in the rest. Throws INVALID_OPTION.
+ * `hostWorks` says that the host feeds or reads the topology, and so needs a core of its own.
+ */
+export function resolveSettings(defaults: unknown, options: unknown, hostWorks = false): ResolvedOptions {
   const under = checkOptions(defaults, "the topology's defaults");
   const over = checkOptions(options, null);
   const given = merge(under, over);
   const cores = usableCores();
-  const threads = given.threads ?? defaultThreads(cores);
+  const threads = given.threads ?? defaultThreads(cores - (hostWorks ? 1 : 0));
   const settings: Settings = {
     threads,
     cores,
@@ -55,6 +63,7 @@ export function resolveSettings(defaults: unknown, options: unknown): ResolvedOp
     ringBytes: given.ringBytes ? 2 ** Math.ceil(Math.log2(given.ringBytes)) : defaultRingBytes(threads),
     maxTupleBytes: given.maxTupleBytes ?? 16 * MIB,
     maxOverflowBytes: given.maxOverflowBytes ?? 256 * MIB,
+    maxCallBytes: given.maxCallBytes ?? 4 * MIB,
     wait: given.wait ?? 'adaptive',
   };
   return { settings, logger: given.logger ?? null, onFailure: given.onFailure ?? null };

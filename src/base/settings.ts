@@ -13,6 +13,7 @@ export interface Settings {
   readonly ringBytes: number;
   readonly maxTupleBytes: number;
   readonly maxOverflowBytes: number;
+  readonly maxCallBytes: number;
   readonly wait: WaitStrategy;
 }
 

@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import type { Clock } from '../base/clock.js';
 import { type Failure, WaterspoutError } from '../base/errors.js';
 import { messageOf } from '../base/preview.js';
@@ -21,17 +22,17 @@ export interface Hooks {
 }
 
 /** Leads a run from its start to its end, and hears all that its tasks report. */
-export class Coordinator implements Overseer {
+export class Coordinator extends EventEmitter<{ stopping: []; draining: [] }> implements Overseer {
   readonly collector: Collector;
   readonly checkpoints = new Map<number, unknown>();
   isActive = true;
+  isStopping = false;
   private readonly roster: Roster;
   private readonly recovery: Recovery;
   private readonly ending: Ending;
   private drain: Drain | null = null;
   /** The spout tasks that have not ended. */
   private readonly sources = new Set<number>();
-  private isStopping = false;
   private inputChanged = deferred();
   /** The latest change of `isActive`, once every spout has had it. */
   private switched: Promise<void> = Promise.resolve();
@@ -42,6 +43,7 @@ export class Coordinator implements Overseer {
     private readonly clock: Clock,
     private readonly hooks: Hooks,
   ) {
+    super();
     this.collector = new Collector(run.graph, run.plan, run.board);
     this.roster = new Roster(run, launch, {
       report: (report) => this.report(report),
@@ -86,6 +88,7 @@ export class Coordinator implements Overseer {
     if (this.isStopping) return;
     this.isStopping = true;
     this.isActive = false;
+    this.emit('stopping');
     if (this.drain !== null) void this.switchSpouts();
     this.inputChanged.resolve();
   }
@@ -120,13 +123,21 @@ export class Coordinator implements Overseer {
     else this.collector.add(report.series);
   }
 
+  /** A stop waits for no spout, but an input ends only once it has emitted all that it had accepted. */
+  private get expectsInput(): boolean {
+    const { graph, plan } = this.run;
+    const isInput = (task: number) => graph.components[plan.tasks[task - 1].component].port !== null;
+    return [...this.sources].some((task) => !this.isStopping || isInput(task));
+  }
+
   private async lead(drain: Drain): Promise<void> {
     while (!this.isClosing) {
-      if (this.sources.size > 0 && !this.isStopping) {
+      if (this.expectsInput) {
         await this.inputChanged.promise;
         this.inputChanged = deferred();
         continue;
       }
+      this.emit('draining');
       await this.switched;
       // A restarted spout may have more to emit, so an interrupted drain first asks again whether the input is over.
       if (await completes(drain.run())) this.ending.close();

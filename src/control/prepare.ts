@@ -8,7 +8,11 @@ import type { Hooks } from './coordinator.js';
 /** Checks a topology and its options, and plans the run. Nothing has started yet. */
 export function prepareRun(topology: unknown, options: unknown): { run: Run; hooks: Hooks } {
   const graph = graphOf(topology);
-  const { settings, logger, onFailure } = resolveSettings(graph.defaults, options);
+  const { settings, logger, onFailure } = resolveSettings(
+    graph.defaults,
+    options,
+    graph.components.some((node) => node.port !== null),
+  );
   const plan = makePlan(graph, settings);
   const run = {
     graph,

@@ -1,24 +1,20 @@
 import type { Fault } from '../ack/fault.js';
-import type { Clock } from '../base/clock.js';
 import type { Deferred } from '../base/promises.js';
 import { deferred } from '../base/promises.js';
 import type { Waiter } from '../link/addon-types.js';
 import { type LinkEnd, openLink } from '../link/ring-link.js';
 import { TaskCell } from '../metrics/board.js';
 import { Gate } from '../task/gate.js';
-import type { Report, Run } from '../task/runtime.js';
+import type { Run } from '../task/runtime.js';
 import type { ComponentNode } from '../topology/graph.js';
 import type { Abilities, Commands, Settling, Tally } from './commands.js';
 import { DutyLoop } from './duty-loop.js';
-import { Executor } from './executor.js';
+import { Executor, type Surroundings } from './executor.js';
 import { Idler } from './idler.js';
 
-export interface Environment {
-  readonly clock: Clock;
-  readonly random: () => number;
+export interface Environment extends Omit<Surroundings, 'wake'> {
   /** Called only if there are other executors. */
   createWaiter(onWake: () => void): Waiter | null;
-  report(report: Report): void;
 }
 
 /** A running executor, and the coordinator's way to command it. */
@@ -29,12 +25,12 @@ export class Agent implements Commands {
   private probe: { readonly settling: Settling; readonly answer: Deferred<Tally> } | null = null;
 
   constructor(run: Run, index: number, ends: ReadonlyMap<number, LinkEnd>, environment: Environment) {
-    const { clock, random, report } = environment;
+    const { clock } = environment;
     this.waiter = ends.size > 0 ? environment.createWaiter(() => this.loop.wakeNow()) : null;
     const loop = new DutyLoop(clock, new Idler(this.waiter, run, index), () => this.answerProbe());
     const links = new Map([...ends].map(([other, end]) => [other, openLink(end, this.waiter)]));
     this.loop = loop;
-    this.executor = new Executor(run, index, links, { clock, random, report, wake: () => loop.wake() });
+    this.executor = new Executor(run, index, links, { ...environment, wake: () => loop.wake() });
     loop.start(this.executor);
   }
 

@@ -16,6 +16,8 @@ export interface Surroundings {
   readonly clock: Clock;
   readonly random: () => number;
   report(report: Report): void;
+  /** Only the host's executor has ports. */
+  readonly openPort?: (task: Task) => unknown;
   /** Asks for another `cycle`. */
   wake(): void;
 }
@@ -124,6 +126,10 @@ export class Executor implements Runtime {
   report(report: Report): void {
     if (report.type === 'failure' && !this.takesFailures) this.halt();
     this.surroundings.report(report);
+  }
+
+  openPort(task: Task): unknown {
+    return this.surroundings.openPort?.(task);
   }
 
   /** The run is ending with an error: no task takes another tuple. */

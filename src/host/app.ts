@@ -1,7 +1,18 @@
+import type { Readable, Writable } from 'node:stream';
 import { WaterspoutError } from '../base/errors.js';
 import { preview } from '../base/preview.js';
+import type { Emit, Fields } from '../codec/fields.js';
 import { type Coordinator, DEFAULT_STOP_MS } from '../control/coordinator.js';
 import type { Metrics } from '../metrics/collector.js';
+import type { Listener } from '../ports/output-port.js';
+import type { Ports } from '../ports/ports.js';
+import { Request } from '../ports/request.js';
+import type { CallOptions } from '../ports/rpc-port.js';
+import { readableOf, writableOf } from '../ports/streams.js';
+import type { Input, Output, Rpc } from '../topology/ports.js';
+
+/** The order decides which of the two `for await` sees. */
+type TypedReadable<T> = AsyncIterable<T> & Readable;
 
 /** A running topology. */
 export interface App extends AsyncDisposable {
@@ -9,7 +20,19 @@ export interface App extends AsyncDisposable {
   readonly threads: number;
   /** Resolves after `stop`, or once every spout has ended and all is drained. Rejects on a fatal error. */
   readonly done: Promise<void>;
-  /** Pauses the spouts. Bolts, acks and timeouts go on. */
+  /** Resolves when the tuple's tree is acked. Admitted in call order. A failure rejects this promise and no more. */
+  send<F extends Fields>(input: Input<F>, tuple: Emit<F>): Promise<void>;
+  /** Untracked, and false when the input is full. */
+  offer<F extends Fields>(input: Input<F>, tuple: Emit<F>): boolean;
+  /** Resolves with every reply once the tree is complete. A call past its deadline is not started. */
+  call<Q, R>(rpc: Rpc<Q, R>, request: NoInfer<Q>, options?: CallOptions): Promise<R[]>;
+  /** The listener acts as a bolt's `execute`. Until there is one, tuples stay pending. Returns the way to leave. */
+  subscribe<T>(output: Output<T>, listener: (tuple: T) => unknown): () => void;
+  /** It ends, or fails, with the run. */
+  readable<T>(output: Output<T>): TypedReadable<T>;
+  /** It finishes when all that was written is acked, and leaves the input open. */
+  writable<F extends Fields>(input: Input<F>): Writable;
+  /** Pauses the spouts and inputs. Bolts, acks and timeouts go on. */
   deactivate(): Promise<void>;
   activate(): Promise<void>;
   /** Works while a thread is stuck, and after the run. */
@@ -18,7 +41,7 @@ export interface App extends AsyncDisposable {
   stop(options?: { timeoutMs?: number }): Promise<void>;
 }
 
-export function createApp(coordinator: Coordinator, threads: number): App {
+export function createApp(coordinator: Coordinator, ports: Ports, threads: number): App {
   const stop: App['stop'] = async ({ timeoutMs = DEFAULT_STOP_MS } = {}) => {
     if (typeof timeoutMs !== 'number' || !(timeoutMs >= 0)) {
       throw new WaterspoutError(
@@ -29,11 +52,34 @@ export function createApp(coordinator: Coordinator, threads: number): App {
     coordinator.stop(timeoutMs);
     await coordinator.done;
   };
+  const setActive = async (isActive: boolean) => {
+    if (!coordinator.isStopping) ports.setActive(isActive);
+    await coordinator.setActive(isActive);
+  };
   return {
     threads,
     done: coordinator.done,
-    deactivate: () => coordinator.setActive(false),
-    activate: () => coordinator.setActive(true),
+    send: (input, tuple) =>
+      new Promise((resolve, reject) => {
+        const port = ports.input(input);
+        if (!port.submit(tuple, new Request(resolve, reject))) throw port.overloaded();
+      }),
+    offer: (input, tuple) => ports.input(input).submit(tuple, null),
+    call<Q, R>(rpc: Rpc<Q, R>, request: Q, options?: CallOptions) {
+      try {
+        return ports.rpc(rpc).call(request, options) as Promise<R[]>;
+      } catch (error) {
+        return Promise.reject(error);
+      }
+    },
+    subscribe(output, listener) {
+      const leave = ports.output(output).subscribe(listener as Listener);
+      return () => leave();
+    },
+    readable: (output) => readableOf(ports.output(output), coordinator.done),
+    writable: (input) => writableOf(ports.input(input)),
+    deactivate: () => setActive(false),
+    activate: () => setActive(true),
     metrics: async () => coordinator.collector.read(),
     stop,
     [Symbol.asyncDispose]: () => stop(),

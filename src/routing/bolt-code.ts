@@ -1,18 +1,22 @@
 // Generates the way into a bolt: the call to its `execute`, and the decoder of its inputs. Each bolt has its own copy,
 // so that V8 sees one callee at every call and can inline a whole chain of bolts.
 
+import type { Call } from '../ack/call.js';
+import type { Share } from '../ack/share.js';
 import { block, lines, Source } from '../codec/source.js';
 import { TupleCode } from '../codec/tuple-code.js';
 import { ExecutorCell, TaskCell } from '../metrics/board.js';
 import { BoltOut } from '../task/bolt-out.js';
+import { PAST_DEADLINE } from '../task/call-limits.js';
 import { Gate } from '../task/gate.js';
-import type { BoltCode, Route } from '../task/route.js';
+import type { BoltCode, Origin, Route } from '../task/route.js';
 import type { Runtime } from '../task/runtime.js';
 import type { BoltNode } from '../topology/graph.js';
 import { received } from './emit-code.js';
 import type { FeedFrames } from './inbound.js';
 
-export function compileBolt(defaultRoute: Route, { board, executor }: Pick<Runtime, 'board' | 'executor'>): BoltCode {
+export function compileBolt(defaultRoute: Route, runtime: Runtime): BoltCode {
+  const { board, executor } = runtime;
   const source = new Source();
   source.bind('BoltOut', BoltOut);
   source.bind('emitDefault', defaultRoute.emit);
@@ -51,11 +55,23 @@ const execute = (task, tuple, share, origin, key) => {
   task.gate &= ${~Gate.running};
   cells[${running}] = caller;
 };
-const accept = (task, tuple, share, origin) => {
+const accept = (task, tuple, share, origin) => {${deadlineCode(defaultRoute.stream.component as BoltNode, source, runtime)}
   if (task.intake === null) execute(task, tuple, share, origin, undefined);
   else task.intake.accept(tuple, share, origin);
 };
 return { Out, execute, accept };`);
+}
+
+/** A call that has waited past its deadline in the queue of its first bolt is failed there. */
+function deadlineCode(bolt: BoltNode, source: Source, { clock, tracker }: Runtime): string {
+  const fromInputs = bolt.inputs.filter((edge) => edge.stream.component.port !== null).map((edge) => edge.id);
+  if (fromInputs.length === 0) return '';
+  const refuseLate = (share: Share, { deadlineMs }: Call, { edge }: Origin) => {
+    const isLate = deadlineMs !== Infinity && fromInputs.includes(edge) && clock.wallMs() >= deadlineMs;
+    if (isLate) tracker.fail(share, { kind: 'timeout', component: bolt.id, message: PAST_DEADLINE, place: null });
+    return isLate;
+  };
+  return `\n  if (share.call !== null && ${source.bind('refuseLate', refuseLate)}(share, share.call, origin)) return;`;
 }
 
 export function compileFeed(bolt: BoltNode, { accept }: BoltCode): FeedFrames {

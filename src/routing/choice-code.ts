@@ -8,6 +8,7 @@ import { fieldVariable, type TupleCode } from '../codec/tuple-code.js';
 import { Custom, PartialKey, RoundRobin } from '../grouping/choosers.js';
 import { HASH_SEED, hashNumber, hashString, hashValue, keyGroupOf } from '../grouping/hash.js';
 import { isKeyValue } from '../grouping/key.js';
+import { LeastLoaded } from '../grouping/least-loaded.js';
 import { Spread, type SpreadHost } from '../grouping/spread.js';
 import type { Origin } from '../task/route.js';
 import type { Run } from '../task/runtime.js';
@@ -80,6 +81,9 @@ export function choiceCode({ edge, targets }: EdgeWiring, name: string, scope: C
       const inWorker = targets.filter(({ plan }) => workerOf(plan.executor) === workerOf(executor));
       const near = inWorker.filter((target) => target.local !== null);
       const far = inWorker.filter((target) => target.local === null);
+      if (near.length === 0 && far.length > 1) {
+        return { pick: `${source.bind('leastLoaded', new LeastLoaded(far))}.next()`, gives: 'one', candidates: far };
+      }
       if (near.length === 0 || far.length === 0) return inTurn(inWorker.length > 0 ? inWorker : targets);
       const spread = source.bind('spread', new Spread(near, far, scope.spreadHost));
       return {

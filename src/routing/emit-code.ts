@@ -5,7 +5,9 @@ import { WaterspoutError } from '../base/errors.js';
 import { preview } from '../base/preview.js';
 import { block, lines, quote, Source } from '../codec/source.js';
 import { TupleCode } from '../codec/tuple-code.js';
+import { TUPLE_OVERHEAD_BYTES } from '../flow/credit-window.js';
 import { TaskCell } from '../metrics/board.js';
+import { callTooLarge } from '../task/call-limits.js';
 import { Gate } from '../task/gate.js';
 import type { Route } from '../task/route.js';
 import type { Edge, StreamNode } from '../topology/graph.js';
@@ -34,6 +36,7 @@ export function compileRoute(
     tuples.take(nameOfStream(stream), settings.maxTupleBytes),
     ...edges.map(({ choice }) => choice.check ?? null),
     isDirect && `${source.bind('checkDirect', directCheck(stream, wirings))}(to);`,
+    ...stream.edges.map(({ to }) => to.port?.kind === 'rpc' && replyLimitCode(to.index, settings.maxCallBytes, source)),
     `if ((task.gate & ${Gate.full | Gate.sealed}) !== 0) task.admit(size);`,
     stream.component.kind === 'spout' && 'task.lastSize = size;',
     `${source.bind('cells', board.cells)}[task.at + ${TaskCell.emitted}]++;`,
@@ -49,6 +52,12 @@ export function compileRoute(
 /** The tuple as the edge's bolt receives it. */
 export function received({ tag }: Edge, tuple: string): string {
   return tag === null ? tuple : `{ from: ${quote(tag)}, tuple: ${tuple} }`;
+}
+
+/** Stops a bolt that replies without end, before its replies queue up in front of those to other calls. */
+function replyLimitCode(rpc: number, maxCallBytes: number, source: Source): string {
+  const tooLarge = source.bind('tooLarge', () => callTooLarge('replies are', maxCallBytes));
+  return `if (share.call?.rpc === ${rpc} && (share.call.replyBytes += size + ${TUPLE_OVERHEAD_BYTES}) > ${maxCallBytes}) throw ${tooLarge}();`;
 }
 
 function edgeCode(wiring: EdgeWiring, name: string, choice: Choice, scope: ChoiceScope): string {

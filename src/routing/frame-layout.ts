@@ -5,13 +5,16 @@
 //
 // A run is tuples with one origin and one share. They have one edge id between them, and so one ack.
 //
-//   run:   │ origin, replay: 1 bit, tracked: 1 bit │ tuples │ if tracked: owner, slot, generation, low, high │ tuples' fields …
+//   run:   │ origin, call: 1 bit, replay: 1 bit, tracked: 1 bit │ tuples │ tree │ call │ tuples' fields …
+//   tree:  │ owner │ slot │ generation │ low │ high │
+//   call:  │ serial │ rpc │ deadline, a 64-bit float │
 //
-// All of these are 32-bit integers.
+// The rest are 32-bit integers. A run has a tree and a call only if their bits are set.
 
 export const RUN_TRACKED = 1;
 export const RUN_REPLAY = 2;
-export const RUN_ORIGIN_SHIFT = 2;
+export const RUN_CALL = 4;
+export const RUN_ORIGIN_SHIFT = 3;
 export const RUN_BYTES = 8;
 export const TRACKED_RUN_BYTES = 28;
 

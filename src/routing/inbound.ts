@@ -1,3 +1,4 @@
+import { Call } from '../ack/call.js';
 import { Notice } from '../ack/notice.js';
 import { Share, UNTRACKED } from '../ack/share.js';
 import { Queue } from '../base/queue.js';
@@ -9,7 +10,7 @@ import type { BoltTask } from '../task/bolt-task.js';
 import { stopBits } from '../task/gate.js';
 import type { Inlet } from '../task/intake.js';
 import type { Origin } from '../task/route.js';
-import { isCycleLane, RUN_ORIGIN_SHIFT, RUN_REPLAY, RUN_TRACKED } from './frame-layout.js';
+import { isCycleLane, RUN_CALL, RUN_ORIGIN_SHIFT, RUN_REPLAY, RUN_TRACKED } from './frame-layout.js';
 import type { Peer } from './peer.js';
 
 export interface Frame {
@@ -102,6 +103,7 @@ export class Inbound implements Inlet {
         (head & RUN_REPLAY) !== 0,
         reader.int32(),
         reader.int32(),
+        head & RUN_CALL ? new Call(reader.int32(), reader.int32(), reader.number()) : null,
       );
     } else {
       this.share = UNTRACKED;

@@ -7,7 +7,15 @@ import { CreditWindow, TUPLE_OVERHEAD_BYTES } from '../flow/credit-window.js';
 import { bodyOf, type FrameBody } from '../link/link.js';
 import type { Origin } from '../task/route.js';
 import type { Task } from '../task/task.js';
-import { frameTag, RUN_BYTES, RUN_ORIGIN_SHIFT, RUN_REPLAY, RUN_TRACKED, TRACKED_RUN_BYTES } from './frame-layout.js';
+import {
+  frameTag,
+  RUN_BYTES,
+  RUN_CALL,
+  RUN_ORIGIN_SHIFT,
+  RUN_REPLAY,
+  RUN_TRACKED,
+  TRACKED_RUN_BYTES,
+} from './frame-layout.js';
 import type { Peer } from './peer.js';
 import type { Pressure } from './pressure.js';
 
@@ -72,11 +80,9 @@ export class RemoteLane {
     const at = writer.reserve(isTracked ? TRACKED_RUN_BYTES : RUN_BYTES);
     const { view } = writer;
     this.runAt = at;
-    view.setInt32(
-      at,
-      (origin.id << RUN_ORIGIN_SHIFT) | (share.isReplay ? RUN_REPLAY : 0) | (isTracked ? RUN_TRACKED : 0),
-      true,
-    );
+    const bits =
+      (share.call === null ? 0 : RUN_CALL) | (share.isReplay ? RUN_REPLAY : 0) | (isTracked ? RUN_TRACKED : 0);
+    view.setInt32(at, (origin.id << RUN_ORIGIN_SHIFT) | bits, true);
     if (!isTracked) return;
     const low = this.edgeIds.next();
     const high = this.edgeIds.next();
@@ -87,6 +93,10 @@ export class RemoteLane {
     view.setInt32(at + 16, share.generation, true);
     view.setInt32(at + 20, low, true);
     view.setInt32(at + 24, high, true);
+    if (share.call === null) return;
+    writer.int32(share.call.serial);
+    writer.int32(share.call.rpc);
+    writer.number(share.call.deadlineMs);
   }
 
   /** `sender` has written one more tuple. */

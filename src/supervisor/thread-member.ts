@@ -53,6 +53,8 @@ export class ThreadMember implements Member {
       name: `waterspout ${executor}`,
       workerData: briefing,
       argv: process.argv.slice(2),
+      // Node misses that a socket has closed a descriptor from `fs.open`, and would close its next owner's at exit.
+      trackUnmanagedFds: false,
     });
     this.worker.on('message', (message: Message) => this.receive(message));
     this.worker.on('error', (cause) => this.noteDeath(this.runningTask(), 'lost its thread', cause));

@@ -1,3 +1,4 @@
+import type { Call } from '../ack/call.js';
 import type { Fault } from '../ack/fault.js';
 import { Share } from '../ack/share.js';
 import type { Tracker, TreeOwner } from '../ack/tracker.js';
@@ -55,10 +56,17 @@ export class PendingTrees implements TreeOwner {
   }
 
   /** Starts a tree. If the tuple is refused there is none, and no outcome. */
-  emit(route: Route, tuple: unknown, to: unknown, ticket: unknown, isReplay: boolean): readonly number[] {
+  emit(
+    route: Route,
+    tuple: unknown,
+    to: unknown,
+    ticket: unknown,
+    isReplay: boolean,
+    call: Call | null,
+  ): readonly number[] {
     const { table, task, limit } = this;
     const slot = table.open();
-    const share = new Share(task.id, slot, table.generationOf(slot), isReplay, 0, 0);
+    const share = new Share(task.id, slot, table.generationOf(slot), isReplay, 0, 0, call);
     this.tickets[slot] = ticket;
     table.setBytes(slot, 0);
     table.setRound(slot, limit.startFlowing());

@@ -41,7 +41,7 @@ export class Replays {
   emitFirst(route: Route, tuple: unknown, to: unknown, id: unknown): readonly number[] {
     const kept = typeof tuple === 'object' && tuple !== null ? route.snapshot(tuple) : tuple;
     const attempt = new Attempt(id, route, kept, to);
-    const taskIds = this.task.trees.emit(route, kept, to, attempt, false);
+    const taskIds = this.task.trees.emit(route, kept, to, attempt, false, this.task.callOf(id));
     attempt.bytes = this.task.lastSize;
     return taskIds;
   }
@@ -71,8 +71,9 @@ export class Replays {
     const { trees, deadLetterRoute } = this.task;
     const attempt = this.shift();
     try {
-      if (attempt.letter === null) trees.emit(attempt.route, attempt.tuple, attempt.to, attempt, true);
-      else trees.emit(deadLetterRoute as Route, attempt.letter, undefined, attempt, false);
+      if (attempt.letter === null)
+        trees.emit(attempt.route, attempt.tuple, attempt.to, attempt, true, this.task.callOf(attempt.id));
+      else trees.emit(deadLetterRoute as Route, attempt.letter, undefined, attempt, false, null);
     } catch (cause) {
       const { message } = this.task.errorIn('a replay', cause);
       trees.faults.push({

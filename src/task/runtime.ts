@@ -51,4 +51,6 @@ export interface Runtime extends Run {
   /** A promise of the task has settled: lets it go on at once, if the event loop has not waited too long. */
   resume(task: Task): void;
   report(report: Report): void;
+  /** Stands in for the `open` of an input, an output or an RPC. */
+  openPort(task: Task): unknown;
 }

@@ -29,7 +29,7 @@ export class SpoutOut extends Out {
     }
     task.runtime.wake();
     return task.replays === null
-      ? task.trees.emit(route, tuple, to, id, false)
+      ? task.trees.emit(route, tuple, to, id, false, task.callOf(id))
       : task.replays.emitFirst(route, tuple, to, id);
   }
 }

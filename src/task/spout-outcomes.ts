@@ -46,10 +46,11 @@ export class SpoutOutcomes {
     const { runtime, spout, replays } = task;
     const attempt = replays === null ? null : (ticket as Attempt);
     const isClosing = task.aborter.signal.aborted;
-    if (attempt && !isClosing && !runtime.hasFinished && replays?.take(attempt, fault, runtime.now)) return;
-
     const id = attempt ? attempt.id : ticket;
     const number = attempt?.number ?? 1;
+    const isWanted = task.port?.attemptFailed(id, fault, failureOf(fault, number)) ?? true;
+    if (attempt && isWanted && !isClosing && !runtime.hasFinished && replays?.take(attempt, fault, runtime.now)) return;
+
     const why = this.whyUnhandled(attempt);
     if (why !== null && !isClosing) {
       const tuple = `${attempt ? `the tuple ${preview(attempt.tuple)}` : 'the tuple'} with id ${preview(id)} from ${task.label}`;

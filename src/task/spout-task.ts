@@ -1,3 +1,5 @@
+import type { Call } from '../ack/call.js';
+import type { Fault } from '../ack/fault.js';
 import type { Failure } from '../base/errors.js';
 import { preview } from '../base/preview.js';
 import { isThenable } from '../base/promises.js';
@@ -24,6 +26,14 @@ interface UserSpout {
   close?(): unknown;
 }
 
+/** What the spout behind an input knows of its tuples, beyond what a user's does. */
+export interface SpoutPort {
+  /** The tuple with this id is about to be emitted, for the first time or again. */
+  callOf(id: unknown): Call | null;
+  /** Returns whether it is worth another attempt, or a dead letter. */
+  attemptFailed(id: unknown, fault: Fault, failure: Failure): boolean;
+}
+
 /** Decides when one task of a spout is asked for tuples. */
 export class SpoutTask extends Task<SpoutNode> {
   /** Routing sets it before the task opens, if dead letters have a subscriber. */
@@ -31,6 +41,7 @@ export class SpoutTask extends Task<SpoutNode> {
   /** Generated code notes the size of each tuple. */
   lastSize = 0;
   spout: UserSpout = {};
+  port: SpoutPort | null = null;
   readonly out = new SpoutOut(this);
   readonly trees = new PendingTrees(this);
   readonly replays = this.node.retry !== null || this.node.deadLetters.edges.length > 0 ? new Replays(this) : null;
@@ -78,8 +89,14 @@ export class SpoutTask extends Task<SpoutNode> {
     return done;
   }
 
+  callOf(id: unknown): Call | null {
+    return this.port === null ? null : this.port.callOf(id);
+  }
+
   /** Resolves when the spout's `activate` or `deactivate` is over. */
-  async setActive(isActive: boolean): Promise<void> {
+  async setActive(wanted: boolean): Promise<void> {
+    // An input pauses by itself, and must still be asked for what it has accepted when the run stops.
+    const isActive = wanted || this.port !== null;
     if (isActive === this.isActive || this.gate & Gate.closed) return;
     const method = isActive ? 'activate' : 'deactivate';
     this.isActive = isActive;

@@ -169,6 +169,7 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
 
   /** Calls the user's `open`. */
   protected async callOpen(context: Context, out?: unknown): Promise<unknown> {
+    if (this.node.port !== null) return this.runtime.openPort(this);
     try {
       return await this.asRunning(() => this.node.open(context, out));
     } catch (error) {

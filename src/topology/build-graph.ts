@@ -8,6 +8,7 @@ import { type BuiltNode, buildNode, type Draft } from './build-node.js';
 import { checkWiring } from './check-wiring.js';
 import { declared, TOPOLOGY } from './declaration.js';
 import type { BoltNode, ComponentNode, Edge, Graph } from './graph.js';
+import { requestOf } from './ports.js';
 import { invalid, nameOf } from './refusal.js';
 import { stagesOf } from './stages.js';
 
@@ -28,10 +29,12 @@ export function graphOf(topology: unknown): Graph {
   const built = declaration.components.map(buildNode);
   const components = built.map(({ node }) => node);
   checkComponents(components, where);
-  const edges = connect(
-    built,
-    new Map(declaration.components.map((component, index) => [component, components[index]])),
-  );
+  const nodes = new Map(declaration.components.map((component, index) => [component, components[index]]));
+  const edges = connect(built, nodes);
+  for (const [{ port }, node] of nodes) {
+    if (port?.kind === 'rpc')
+      Object.assign(node.port as object, { request: requestOf(node as BoltNode, port.request, nodes).index });
+  }
   checkWiring(components);
   return { name, module, defaults, components, edges, stages: assignStages(components, edges) };
 }
@@ -52,7 +55,10 @@ function checkComponents(components: readonly ComponentNode[], where: string): v
   const byId = new Map<string, ComponentNode>();
   for (const component of components) {
     const first = byId.get(component.id);
-    if (first) throw invalid(`${nameOf(component)} has the same id as an earlier ${first.kind}. Rename one of them`);
+    if (first)
+      throw invalid(
+        `${nameOf(component)} has the same id as an earlier ${first.port?.kind ?? first.kind}. Rename one of them`,
+      );
     byId.set(component.id, component);
   }
   if (!components.some((component) => component.kind === 'spout')) {

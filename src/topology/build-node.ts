@@ -5,6 +5,7 @@ import { deadLetterSchema, parseFields, type Schema } from '../codec/schema.js';
 import { DEAD_LETTERS, DEFAULT_STREAM, type DeclaredComponent } from './declaration.js';
 import { checkDefinition, type Definitions } from './definition.js';
 import type { BoltNode, ComponentNode, SpoutNode, StreamNode } from './graph.js';
+import { buildPort } from './ports.js';
 import { reachableFrom } from './reach.js';
 import { invalid, nameOf } from './refusal.js';
 
@@ -20,17 +21,28 @@ export interface BuiltNode {
   readonly inputs: readonly unknown[];
 }
 
-export function buildNode({ kind, id, definition, addedInputs }: DeclaredComponent, index: number): BuiltNode {
+export function buildNode(component: DeclaredComponent, index: number): BuiltNode {
+  const { id, addedInputs } = component;
+  const kind = component.port?.kind ?? component.kind;
   if (typeof id !== 'string' || id === '') {
     throw invalid(
       `The id of a ${kind} must be a string that is not empty, as in topology.${kind}('words', { … }), ` +
         `but component ${index + 1} has ${preview(id)}`,
     );
   }
-  const where = nameOf({ kind, id });
-  if (kind === 'spout') return { node: buildSpout(id, index, checkDefinition(kind, definition, where)), inputs: [] };
-  const checked = checkDefinition(kind, definition, where);
-  return { node: buildBolt(id, index, checked), inputs: [...(checked.inputs ?? []), ...addedInputs] };
+  const { definition, port } = component.port ? buildPort(component) : { ...component, port: null };
+  const where = nameOf({ kind, id, port });
+  if (component.kind === 'spout') {
+    return {
+      node: Object.assign(buildSpout(id, index, checkDefinition('spout', definition, where)), { port }),
+      inputs: [],
+    };
+  }
+  const checked = checkDefinition('bolt', definition, where);
+  return {
+    node: Object.assign(buildBolt(id, index, checked), { port }),
+    inputs: [...(checked.inputs ?? []), ...addedInputs],
+  };
 }
 
 function buildSpout(id: string, index: number, definition: Definitions['spout']): SpoutNode {

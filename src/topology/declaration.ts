@@ -22,6 +22,10 @@ export interface DeclaredComponent {
   readonly id: unknown;
   readonly definition: unknown;
   readonly addedInputs: unknown[];
+  /** For an output or an RPC, `definition` is the stream that it reads. */
+  readonly port?:
+    | { readonly kind: 'input' | 'output' }
+    | { readonly kind: 'rpc'; readonly name: unknown; readonly request: unknown };
 }
 
 export interface DeclaredStream {

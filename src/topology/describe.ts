@@ -1,7 +1,7 @@
 // A graph as JSON. Threads compare these, so it holds all that routing and scheduling depend on, in the graph's order.
 
 import { typeName } from '../codec/schema.js';
-import type { BoltNode, ComponentNode, Edge, Graph, Grouping, SpoutNode, StreamNode } from './graph.js';
+import type { BoltNode, ComponentNode, Edge, Graph, Grouping, Port, SpoutNode, StreamNode } from './graph.js';
 
 export interface StreamDescription {
   readonly name: string;
@@ -23,6 +23,8 @@ export type ComponentDescription = (
   | Pick<SpoutNode, Shared | 'maxSpoutPending' | 'retry'>
   | Pick<BoltNode, Shared | 'tickMs' | 'concurrency' | 'batch'>
 ) & {
+  /** For an input, an output or an RPC. */
+  readonly port?: Port;
   readonly streams: readonly StreamDescription[];
   readonly inputs: readonly InputDescription[];
 };
@@ -37,8 +39,8 @@ export function describeGraph(graph: Graph): GraphDescription {
 }
 
 function describeComponent(component: ComponentNode): ComponentDescription {
-  const { id, kind, parallelism, fixedParallelism, isolated, restartable } = component;
-  const shared = { parallelism, fixedParallelism, isolated, restartable };
+  const { id, kind, parallelism, fixedParallelism, isolated, restartable, port } = component;
+  const shared = { parallelism, fixedParallelism, isolated, restartable, ...(port !== null && { port }) };
   const streams = component.streams.map(describeStream);
   if (kind === 'spout') {
     const { maxSpoutPending, retry } = component;

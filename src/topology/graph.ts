@@ -29,6 +29,12 @@ export interface Edge {
   readonly inCycle: boolean;
 }
 
+/** What a component that runs on the host does for it. `request` is the index of an RPC's input. */
+export type Port =
+  | { readonly kind: 'input'; readonly maxQueued: number }
+  | { readonly kind: 'output' }
+  | { readonly kind: 'rpc'; readonly name: string; readonly request: number };
+
 interface Node {
   readonly id: string;
   /** Its index in `Graph.components`. */
@@ -39,6 +45,7 @@ interface Node {
   readonly fixedParallelism: boolean;
   readonly isolated: boolean;
   readonly restartable: boolean;
+  readonly port: Port | null;
   /** Every bolt that its tuples or dead letters can lead to. */
   readonly downstream: ReadonlySet<BoltNode>;
   /** The user's `open`, bound to its definition. */

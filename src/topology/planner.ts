@@ -8,7 +8,9 @@ import { taskCounts } from './task-counts.js';
 /** Throws INVALID_OPTION for a `parallelism` that the graph cannot take. */
 export function makePlan(graph: Graph, settings: Settings): Plan {
   const sharedThreads = Math.max(1, settings.threads);
-  const threadsByTask = placeTasks(graph, taskCounts(graph, settings.parallelism, sharedThreads), sharedThreads);
+  const hostThread = settings.threads === 0 ? 0 : Infinity;
+  const counts = taskCounts(graph, settings.parallelism, sharedThreads);
+  const threadsByTask = placeTasks(graph, counts, sharedThreads, hostThread);
   const usedThreads = [...new Set(threadsByTask.flat())].sort((one, other) => one - other);
   const executorOf = new Map(usedThreads.map((thread, executor) => [thread, executor]));
   let nextId = 1;
@@ -20,20 +22,21 @@ export function makePlan(graph: Graph, settings: Settings): Plan {
   }));
   return {
     epoch: 0,
-    executors: usedThreads.map((thread) => ({ worker: 0, onHost: settings.threads === 0 && thread === 0 })),
+    executors: usedThreads.map((thread) => ({ worker: 0, onHost: thread === hostThread })),
     tasks: components.flatMap((component) => component.tasks),
     components,
   };
 }
 
 /** For each component, the thread of each task. The threads of isolated tasks are numbered after the shared ones. */
-function placeTasks(graph: Graph, counts: readonly number[], sharedThreads: number): number[][] {
+function placeTasks(graph: Graph, counts: readonly number[], sharedThreads: number, hostThread: number): number[][] {
   const placed = graph.components.map((): number[] => []);
   const deal = dealer(sharedThreads);
   let nextOwnThread = sharedThreads;
 
   function place(component: ComponentNode): number[] {
     const length = counts[component.index];
+    if (component.port !== null) return [hostThread];
     if (component.isolated) return Array.from({ length }, () => nextOwnThread++);
     if (component.parallelism === 'auto' && length === sharedThreads)
       return Array.from({ length }, (_, index) => index);
@@ -54,7 +57,7 @@ function sendersToFollow(component: ComponentNode): ComponentNode[] {
   return component.inputs
     .filter((edge) => edge.grouping.kind === 'none')
     .map((edge) => edge.stream.component)
-    .filter((sender) => sender !== component && !sender.isolated);
+    .filter((sender) => sender !== component && !sender.isolated && sender.port === null);
 }
 
 /**

@@ -2,15 +2,23 @@
 
 import { WaterspoutError } from '../base/errors.js';
 import { DEFAULT_STREAM } from './declaration.js';
-import type { StreamNode } from './graph.js';
+import type { Port, StreamNode } from './graph.js';
 
 export function invalid(message: string): WaterspoutError {
   return new WaterspoutError('INVALID_TOPOLOGY', message);
 }
 
 /** Such as `bolt "split"`. */
-export function nameOf(component: { readonly kind: string; readonly id: string }): string {
-  return `${component.kind} ${JSON.stringify(component.id)}`;
+export function nameOf({
+  kind,
+  id,
+  port,
+}: {
+  readonly kind: string;
+  readonly id: string;
+  readonly port?: Port | null;
+}): string {
+  return `${port?.kind ?? kind} ${JSON.stringify(port?.kind === 'rpc' ? port.name : id)}`;
 }
 
 /** Such as `stream "late" of bolt "join"`. A default stream goes by its component's name. */

@@ -53,7 +53,10 @@ export interface Component<F extends Fields, S extends Named> extends Stream<Tup
 }
 
 export interface SpoutHandle<F extends Fields, S extends Named> extends Component<F, S> {
-  /** Tuples that used up their attempts. Once a letter is acked the spout gets `ack`. A failed letter ends the run. */
+  /**
+   * Tuples that used up their attempts. Once a letter is acked the spout gets `ack`, and a `send` resolves;
+   * a `call` still rejects. A failed letter ends the run.
+   */
   readonly deadLetters: Stream<{ readonly tuple: Tuple<F>; readonly failure: Failure }>;
 }
 

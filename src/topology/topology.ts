@@ -1,11 +1,12 @@
 import type { Options } from '../base/options.js';
-import type { Fields } from '../codec/fields.js';
+import type { Emit, Fields } from '../codec/fields.js';
 import { graphOf } from './build-graph.js';
 import type { BoltDefinition, SpoutDefinition } from './components.js';
 import { type DeclaredComponent, type DeclaredTopology, declared, TOPOLOGY } from './declaration.js';
 import { describeGraph } from './describe.js';
 import { boltHandle, spoutHandle } from './handles.js';
-import type { BoltHandle, Named, None, SpoutHandle, Subscription, TupleOf } from './streams.js';
+import { type Input, type InputDefinition, type Output, type Rpc, rpcComponentId } from './ports.js';
+import type { BoltHandle, Named, None, SpoutHandle, Stream, Subscription, TupleOf } from './streams.js';
 
 /**
  * Its module's default export is the topology, or a function that builds it from `params`. Every thread imports that
@@ -35,6 +36,23 @@ export class Topology {
     return boltHandle(record(this, 'bolt', id, definition));
   }
 
+  /** A spout that the host application feeds. */
+  input<const F extends Fields>(id: string, definition: InputDefinition<F>): Input<F> {
+    return { ...spoutHandle<F, None>(record(this, 'spout', id, definition, { kind: 'input' })), fedByHost: true };
+  }
+
+  /** Delivers a stream to the host application. */
+  output<T>(id: string, from: Stream<T>): Output<T> {
+    record(this, 'bolt', id, from, { kind: 'output' });
+    return { id };
+  }
+
+  /** DRPC: a call's replies are the tuples that `reply` carries within its tree. One anchored to several calls fails them. */
+  rpc<F extends Fields, T>(name: string, request: Input<F>, reply: Stream<T>): Rpc<Emit<F>, T> {
+    record(this, 'bolt', rpcComponentId(name), reply, { kind: 'rpc', name, request });
+    return { name };
+  }
+
   /** The components, streams and groupings, as JSON. It starts nothing. */
   describe(): unknown {
     return describeGraph(graphOf(this));
@@ -46,8 +64,14 @@ export function isTopology(value: unknown): value is Topology {
   return declared(value, TOPOLOGY) !== undefined;
 }
 
-function record(topology: Topology, kind: 'spout' | 'bolt', id: unknown, definition: unknown): DeclaredComponent {
-  const component = { kind, id, definition, addedInputs: [] };
+function record(
+  topology: Topology,
+  kind: 'spout' | 'bolt',
+  id: unknown,
+  definition: unknown,
+  port?: DeclaredComponent['port'],
+): DeclaredComponent {
+  const component = { kind, id, definition, addedInputs: [], port };
   topology[TOPOLOGY].components.push(component);
   return component;
 }

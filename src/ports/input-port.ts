@@ -1,0 +1,165 @@
+import type { Call } from '../ack/call.js';
+import type { Fault } from '../ack/fault.js';
+import { type Failure, WaterspoutError } from '../base/errors.js';
+import { type Deferred, deferred } from '../base/promises.js';
+import { Queue } from '../base/queue.js';
+import { compileMeasure, type Measure } from '../codec/measure.js';
+import type { SpoutPort, SpoutTask } from '../task/spout-task.js';
+import { nameOf } from '../topology/refusal.js';
+import type { Request } from './request.js';
+
+/** What the tuples that wait for one input may weigh. One tuple always fits. */
+const MAX_QUEUED_BYTES = 64 * 1024 * 1024;
+/** Requests that gave up while they waited are cleared out once they outnumber the others by this many. */
+const MOST_WITHDRAWN = 256;
+
+interface Queued {
+  /** Null for an offer. */
+  readonly request: Request | null;
+  tuple: object | null;
+  readonly bytes: number;
+}
+
+/** The spout behind `topology.input`. It emits at once when it can, and otherwise keeps tuples in call order. */
+export class InputPort implements SpoutPort {
+  readonly measure: Measure;
+  private queue = new Queue<Queued>();
+  private queued = 0;
+  private queuedBytes = 0;
+  private isActive = true;
+  private isStopping = false;
+  private isEmitting = false;
+  private change: Deferred<void> | null = null;
+
+  constructor(
+    private readonly task: SpoutTask,
+    private readonly maxQueued: number,
+  ) {
+    this.measure = compileMeasure(task.node.streams[0].schema, nameOf(task.node), task.runtime.settings.maxTupleBytes);
+    task.port = this;
+  }
+
+  /**
+   * Emits or queues a tuple. A null `request` leaves it untracked. Returns false if the queue is full, unless `force`.
+   * Throws if the tuple is invalid, or the run is stopping.
+   */
+  submit(tuple: unknown, request: Request | null, force = false): boolean {
+    const { task } = this;
+    if (this.isStopping) throw this.stopped();
+    if (this.queued === 0 && this.isActive && !this.isEmitting && !task.full) {
+      this.emit(tuple, request);
+      return true;
+    }
+    const bytes = this.measure(tuple);
+    const isFull = this.queued >= this.maxQueued || (this.queued > 0 && this.queuedBytes + bytes > MAX_QUEUED_BYTES);
+    if (isFull && !force) return false;
+    const entry = { request, tuple: task.defaultRoute.snapshot(tuple as object), bytes };
+    if (request !== null) request.withdraw = () => this.withdraw(entry);
+    this.queue.push(entry);
+    this.queued++;
+    this.queuedBytes += bytes;
+    this.change?.resolve();
+    return true;
+  }
+
+  overloaded(): WaterspoutError {
+    return new WaterspoutError(
+      'OVERLOADED',
+      `${nameOf(this.task.node)} is overloaded: ${this.queued} tuples of ${this.queuedBytes} bytes in all wait for the topology, ` +
+        `and the limits are maxQueued (${this.maxQueued}) and ${MAX_QUEUED_BYTES} bytes. Try again later, or await what you send`,
+    );
+  }
+
+  setActive(isActive: boolean): void {
+    this.isActive = isActive;
+    this.change?.resolve();
+  }
+
+  /** Takes no more. What it has accepted still goes through. */
+  stop(): void {
+    this.isStopping = true;
+    this.setActive(true);
+  }
+
+  nextTuple(): Promise<void> | undefined {
+    while (this.isActive && this.queued > 0) {
+      const entry = this.queue.shift();
+      const { tuple, request } = entry;
+      if (tuple === null) continue;
+      this.remove(entry);
+      if (request?.isWanted() === false) continue;
+      this.emitQueued(tuple, request);
+      return undefined;
+    }
+    if (this.isStopping) this.task.out.end();
+    this.change = deferred();
+    return this.change.promise;
+  }
+
+  ack(request: unknown): void {
+    (request as Request).acked();
+  }
+
+  fail(id: unknown, failure: Failure): void {
+    const request = id as Request;
+    if (this.task.aborter.signal.aborted) request.reject(this.stopped());
+    else request.failed(failure);
+  }
+
+  close(): void {
+    this.isStopping = true;
+    while (this.queue.length > 0) this.queue.shift().request?.reject(this.stopped());
+  }
+
+  callOf(request: unknown): Call | null {
+    return (request as Request).begin();
+  }
+
+  attemptFailed(id: unknown, fault: Fault, failure: Failure): boolean {
+    return (id as Request).attemptFailed(fault, failure);
+  }
+
+  private emit(tuple: unknown, request: Request | null): void {
+    // With `threads: 0`, a listener can run inside this emit, and what it sends must not overtake.
+    this.isEmitting = true;
+    try {
+      this.task.out.emit(tuple, request);
+    } finally {
+      this.isEmitting = false;
+    }
+  }
+
+  private emitQueued(tuple: object, request: Request | null): void {
+    try {
+      this.emit(tuple, request);
+    } catch (error) {
+      if (request === null) throw error;
+      request.reject(error);
+    }
+  }
+
+  private remove(entry: Queued): void {
+    entry.tuple = null;
+    this.queued--;
+    this.queuedBytes -= entry.bytes;
+  }
+
+  private withdraw(entry: Queued): void {
+    if (entry.tuple === null) return;
+    this.remove(entry);
+    if (this.queue.length < this.queued * 2 + MOST_WITHDRAWN) return;
+    const { queue } = this;
+    this.queue = new Queue();
+    while (queue.length > 0) {
+      const kept = queue.shift();
+      if (kept.tuple !== null) this.queue.push(kept);
+    }
+  }
+
+  private stopped(): WaterspoutError {
+    return new WaterspoutError(
+      'STOPPED',
+      `${nameOf(this.task.node)} takes no more tuples, since the run has stopped or is stopping`,
+    );
+  }
+}

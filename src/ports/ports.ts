@@ -1,0 +1,78 @@
+import { WaterspoutError } from '../base/errors.js';
+import { preview } from '../base/preview.js';
+import type { Coordinator } from '../control/coordinator.js';
+import type { BoltTask } from '../task/bolt-task.js';
+import type { SpoutTask } from '../task/spout-task.js';
+import type { Task } from '../task/task.js';
+import { InputPort } from './input-port.js';
+import { OutputPort } from './output-port.js';
+import { RpcPort } from './rpc-port.js';
+
+/** At the end of input, an output with tuples waits this long for a listener that is still being set up. */
+const LISTENER_GRACE_MS = 1000;
+
+/** The inputs, outputs and RPCs of one run. */
+export class Ports {
+  private readonly inputs = new Map<unknown, InputPort>();
+  private readonly outputs = new Map<unknown, OutputPort>();
+  private readonly rpcs = new Map<unknown, RpcPort>();
+
+  constructor(private readonly coordinator: Coordinator) {
+    coordinator.on('stopping', () => {
+      for (const input of this.inputs.values()) input.stop();
+      this.expectListeners(0);
+    });
+    coordinator.on('draining', () => this.expectListeners(LISTENER_GRACE_MS));
+  }
+
+  /** Stands in for the `open` of a port's task. Spouts open before bolts, so an RPC finds its input. */
+  open(task: Task): object {
+    const { id, port } = task.node;
+    if (port?.kind === 'input') return keep(this.inputs, id, new InputPort(task as SpoutTask, port.maxQueued));
+    const bolt = task as BoltTask;
+    if (port?.kind !== 'rpc')
+      return keep(this.outputs, id, new OutputPort(bolt.node, (error) => this.coordinator.fail(error)));
+    const input = this.inputs.get(task.runtime.graph.components[port.request].id) as InputPort;
+    return keep(this.rpcs, port.name, new RpcPort(bolt, port.name, input));
+  }
+
+  input(handle: { readonly id: string }): InputPort {
+    return this.inputs.get(handle?.id) ?? refuse('input', handle?.id ?? handle);
+  }
+
+  output(handle: { readonly id: string }): OutputPort {
+    return this.outputs.get(handle?.id) ?? refuse('output', handle?.id ?? handle);
+  }
+
+  rpc(handle: { readonly name: string }): RpcPort {
+    return this.rpcs.get(handle?.name) ?? refuse('rpc', handle?.name ?? handle);
+  }
+
+  setActive(isActive: boolean): void {
+    for (const input of this.inputs.values()) input.setActive(isActive);
+  }
+
+  /** From now on, nobody can be expected to come for an output's tuples. */
+  private expectListeners(graceMs: number): void {
+    const { coordinator } = this;
+    for (const output of this.outputs.values()) {
+      output.onUnheard = async () => {
+        await coordinator.sleep(coordinator.isStopping ? 0 : graceMs);
+        if (output.isUnheard) coordinator.fail(output.unheardError());
+      };
+      if (output.isUnheard) output.onUnheard();
+    }
+  }
+}
+
+function keep<T>(map: Map<unknown, T>, key: string, port: T): T {
+  map.set(key, port);
+  return port;
+}
+
+function refuse(kind: 'input' | 'output' | 'rpc', given: unknown): never {
+  throw new WaterspoutError(
+    'INVALID_OPTION',
+    `${preview(given)} is not an ${kind} of this topology. Pass what topology.${kind}() returned`,
+  );
+}

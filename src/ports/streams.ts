@@ -1,0 +1,83 @@
+// Inputs and outputs as Node streams.
+
+import { Readable, Writable } from 'node:stream';
+import { type Deferred, deferred } from '../base/promises.js';
+import { Queue } from '../base/queue.js';
+import type { InputPort } from './input-port.js';
+import type { OutputPort } from './output-port.js';
+import { Request } from './request.js';
+
+const READ_AHEAD_TUPLES = 256;
+
+/** A tuple is acked once it is in the stream's buffer. What is there when the stream is destroyed goes back to the output. */
+export function readableOf(port: OutputPort, done: Promise<void>): Readable {
+  const buffered = new Queue<unknown>();
+  let room: Deferred<void> | null = null;
+  const forgetRead = () => {
+    while (buffered.length > stream.readableLength) buffered.shift();
+  };
+  const stream: Readable = new Readable({
+    objectMode: true,
+    highWaterMark: READ_AHEAD_TUPLES,
+    read: () => room?.resolve(),
+    destroy(error, callback) {
+      forgetRead();
+      leave(Array.from({ length: buffered.length }, () => buffered.shift()));
+      room?.resolve();
+      callback(error);
+    },
+  });
+  const leave = port.subscribe((tuple) => {
+    buffered.push(tuple);
+    const hasRoom = stream.push(tuple);
+    forgetRead();
+    room = hasRoom || stream.destroyed ? null : deferred();
+    return room?.promise;
+  });
+  done.then(
+    () => stream.push(null),
+    (error) => stream.destroy(error),
+  );
+  return stream;
+}
+
+/** A write waits until the topology takes its tuple. The stream finishes when all are acked, and fails with the first that fails. */
+export function writableOf(port: InputPort): Writable {
+  let pending = 0;
+  let finish: (() => void) | null = null;
+  const acked = () => {
+    if (--pending === 0) finish?.();
+  };
+  const failed = (error: unknown) => void stream.destroy(error as Error);
+  const stream: Writable = new Writable({
+    objectMode: true,
+    write(tuple, _encoding, callback) {
+      const request = new Write(acked, failed);
+      pending++;
+      try {
+        // Each stream has at most one tuple in the queue, so it is never refused.
+        port.submit(tuple, request, true);
+      } catch (error) {
+        callback(error as Error);
+        return;
+      }
+      if (request.withdraw === null) callback();
+      else request.admitted = callback;
+    },
+    final(callback) {
+      if (pending === 0) callback();
+      else finish = callback;
+    },
+  });
+  return stream;
+}
+
+class Write extends Request {
+  admitted: (() => void) | null = null;
+
+  override isWanted(): boolean {
+    // Later, or the stream's next write would be emitted ahead of this one.
+    if (this.admitted !== null) queueMicrotask(this.admitted);
+    return true;
+  }
+}

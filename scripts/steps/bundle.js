@@ -5,6 +5,7 @@ import { fail } from './run.js';
 const ENTRY_POINTS = {
   index: 'src/index.ts',
   io: 'src/io/index.ts',
+  channel: 'src/channel/index.ts',
   testing: 'src/testing/index.ts',
   cli: 'src/cli/main.ts',
   thread: 'src/supervisor/thread-main.ts',

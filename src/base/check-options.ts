@@ -1,28 +1,14 @@
-// Refuses bad options, naming the option, the value and what it must be.
+// What each option of a run must be.
 
-// Named imports let the bundler leave out the rest of zod, and its locales.
-import { custom, gt, gte, int, literal, lte, number, safeParse, union, type ZodMiniType } from 'zod/mini';
+import { custom, gt, literal, number, union } from 'zod/mini';
 import { MAX_THREADS } from './cores.js';
-import { WaterspoutError } from './errors.js';
 import { isRecord } from './is-record.js';
-import { suggest } from './nearest.js';
+import { between, COUNT, checkGroup, checkValue, invalidOption, type Rule } from './option-rules.js';
 import type { Options } from './options.js';
 import { preview } from './preview.js';
 
-interface Rule {
-  readonly schema: ZodMiniType;
-  /** Completes "must be". */
-  readonly expected: string;
-}
-
 const GIB = 2 ** 30;
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error'];
-
-const COUNT: Rule = { schema: int().check(gte(1)), expected: 'a whole number from 1' };
-
-function between(least: number, most: number, note = ''): Rule {
-  return { schema: int().check(gte(least), lte(most)), expected: `a whole number from ${least} to ${most}${note}` };
-}
 
 const RULES: Readonly<Record<keyof Options, Rule>> = {
   threads: between(0, MAX_THREADS),
@@ -48,23 +34,23 @@ const RULES: Readonly<Record<keyof Options, Rule>> = {
 const FOR_WORKER_PROCESSES = ['workers', 'transport', 'limits'];
 
 /** `origin` says in errors where the options came from, when that is not the call to `start`. */
-export function checkOptions(options: unknown, origin: string | null): Options {
-  if (options === undefined) return {};
+export function checkOptions(given: unknown, origin: string | null): Options {
   const where = origin === null ? '' : ` in ${origin}`;
-  if (!isRecord(options)) {
-    throw invalidOption(`The options${where} must be an object, such as { threads: 2 }, but are ${preview(options)}`);
-  }
-  for (const [name, value] of Object.entries(options)) {
-    if (value !== undefined) checkOption(name, value, where);
-  }
+  for (const [name, value] of isRecord(given) ? Object.entries(given) : []) refuseForWorkers(name, value, where);
+  const options = checkGroup<Options>(
+    RULES,
+    isRecord(given) && given.workers === 0 ? { ...given, workers: undefined } : given,
+    null,
+    where,
+  );
   for (const [id, tasks] of Object.entries(options.parallelism ?? {})) {
     if (tasks !== undefined) checkValue(COUNT, tasks, `parallelism of ${JSON.stringify(id)}${where}`);
   }
   return options;
 }
 
-function checkOption(name: string, value: unknown, where: string): void {
-  if (name === 'workers' && value === 0) return;
+function refuseForWorkers(name: string, value: unknown, where: string): void {
+  if (value === undefined || (name === 'workers' && value === 0)) return;
   if (FOR_WORKER_PROCESSES.includes(name)) {
     // An object is not shown, since `transport` can hold a secret.
     const shown = typeof value === 'number' ? `: ${value}` : '';
@@ -72,16 +58,6 @@ function checkOption(name: string, value: unknown, where: string): void {
       `The option ${name}${shown}${where} is not supported by this version, which runs a topology in one process. ` +
         'Leave it out, and use threads for more cores',
     );
-  }
-  if (!Object.hasOwn(RULES, name)) {
-    throw invalidOption(`Unknown option ${JSON.stringify(name)}${where}. ${suggest(name, Object.keys(RULES))}`);
-  }
-  checkValue(RULES[name as keyof Options], value, `${name}${where}`);
-}
-
-function checkValue({ schema, expected }: Rule, value: unknown, what: string): void {
-  if (!safeParse(schema, value).success) {
-    throw invalidOption(`The option ${what} must be ${expected}, but is ${preview(value)}`);
   }
 }
 
@@ -100,8 +76,4 @@ function cloneParam(key: string, value: unknown): unknown {
       error,
     );
   }
-}
-
-export function invalidOption(message: string, cause?: unknown): WaterspoutError {
-  return new WaterspoutError('INVALID_OPTION', message, { cause });
 }

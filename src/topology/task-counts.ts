@@ -1,8 +1,8 @@
 // How many tasks each component gets in a run.
 
-import { invalidOption } from '../base/check-options.js';
 import { MAX_THREADS } from '../base/cores.js';
 import { suggest } from '../base/nearest.js';
+import { invalidOption } from '../base/option-rules.js';
 import type { ComponentNode, Graph } from './graph.js';
 import { KEY_GROUPS } from './plan.js';
 import { invalid, nameOf } from './refusal.js';

@@ -16,7 +16,7 @@ export interface RunFlags {
 export function runFlags(): Option[] {
   return [
     setting('--threads <count>', 'executor threads; 0 runs every task on the main thread (default: the usable cores)'),
-    setting('--workers <count>', 'worker processes (default: 0, this process alone)'),
+    setting('--workers <count>', 'worker processes; only 0, this process alone, is supported'),
     new Option('--parallelism <name=count>', "a component's number of tasks; repeatable").argParser(
       pairParser(numberOrText),
     ),

@@ -1,5 +1,10 @@
+import { writeSync } from 'node:fs';
 import { OutputGatherer } from '../supervisor/output-gatherer.js';
 import { STREAM_NAMES } from '../supervisor/output-protocol.js';
+
+const DESCRIPTORS = { stdout: 1, stderr: 2 };
+const FULL_PIPE_PAUSE_MS = 1;
+const NEVER_NOTIFIED = new Int32Array(new SharedArrayBuffer(4));
 
 /** The main thread's standard streams. */
 export class OwnOutput {
@@ -13,8 +18,10 @@ export class OwnOutput {
 
   /** For tasks on this thread: they print as on any other, in large chunks, and wait for a slow reader. */
   serveTasks(): void {
-    const writers = { stdout: blockingWriter(process.stdout, this.onLost), stderr: blockingWriter(process.stderr) };
-    this.gatherer = new OutputGatherer((stream, bytes) => writers[stream](bytes));
+    this.gatherer = new OutputGatherer((stream, bytes) => {
+      const error = writeAll(DESCRIPTORS[stream], bytes);
+      if (error && stream === 'stdout') this.onLost(error);
+    });
   }
 
   /** Resolves when the system has taken or refused all that was written. `process.exit` would drop the rest. */
@@ -24,9 +31,16 @@ export class OwnOutput {
   }
 }
 
-/** Node queues writes to a full pipe without bound, and has only this undocumented switch to make them wait. */
-function blockingWriter(stream: NodeJS.WriteStream, onError?: (error: Error) => void): (bytes: Uint8Array) => void {
-  (stream as { _handle?: { setBlocking?(blocking: boolean): void } })._handle?.setBlocking?.(true);
-  const write = stream._write.bind(stream);
-  return (bytes) => write(bytes, 'buffer' as BufferEncoding, (error) => error && onError?.(error));
+/** Blocks while a pipe is full, where Node's streams would queue without bound. Returns the error that stopped it. */
+function writeAll(descriptor: number, bytes: Uint8Array): NodeJS.ErrnoException | undefined {
+  for (let writtenBytes = 0; writtenBytes < bytes.byteLength; ) {
+    try {
+      writtenBytes += writeSync(descriptor, bytes, writtenBytes);
+    } catch (thrown) {
+      const error = thrown as NodeJS.ErrnoException;
+      if (error.code !== 'EAGAIN') return error;
+      Atomics.wait(NEVER_NOTIFIED, 0, 0, FULL_PIPE_PAUSE_MS);
+    }
+  }
+  return undefined;
 }

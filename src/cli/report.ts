@@ -5,8 +5,13 @@ import { messageOf } from '../base/preview.js';
 const OUR_FOLDER = new URL('.', import.meta.url);
 const OUR_PLACES = [OUR_FOLDER.href, fileURLToPath(OUR_FOLDER)];
 const FRAME = /^\s+at /;
-/** Node, generated code, built-ins such as `Array.map`, and the TypeScript loader. */
-const MACHINERY = /[ (](?:node:|waterspout:)|\((?:<anonymous>|index \d+)\)$|node_modules[\\/](?:tsx|esbuild)[\\/]/;
+const NOT_THE_USERS = [
+  // Node, and our generated code.
+  /[ (](?:node|waterspout):/,
+  // Built-ins, such as `Array.map` and `Promise.all`.
+  /\((?:<anonymous>|index \d+)\)$/,
+  /node_modules[\\/](?:commander|tsx|esbuild|node-gyp-build)[\\/]/,
+];
 
 /** A failure for the person who ran the command: what it and its causes say, and their own code's stack lines. */
 export function describeFailure(failure: unknown): string {
@@ -38,5 +43,6 @@ function placesOf(error: Error): string[] {
 }
 
 function isUsersFrame(line: string): boolean {
-  return FRAME.test(line) && !MACHINERY.test(line) && !OUR_PLACES.some((place) => line.includes(place));
+  if (!FRAME.test(line)) return false;
+  return !OUR_PLACES.some((place) => line.includes(place)) && !NOT_THE_USERS.some((pattern) => pattern.test(line));
 }

@@ -63,6 +63,11 @@ test.each([
   expect(frames).toEqual([]);
 });
 
+test('a missing module is one line', async () => {
+  const { code, stderr } = await waterspoutRun('no-such-module.ts').ended;
+  expect([code, linesOf(stderr)]).toEqual([1, [expect.stringContaining('no-such-module.ts does not exist')]]);
+});
+
 test('an error while the module runs shows its line', async () => {
   const { stderr, frames } = await failureOf({ 'main.mjs': "\nJSON.parse('{');" });
   expect(stderr).not.toContain('rethrow');

@@ -74,7 +74,9 @@ export class Ending {
     this.after(timeoutMs, () => {
       const leftovers = [...(this.unfinished ?? []), ...unclosedTasks(this.run)];
       const what =
-        leftovers.length > 0 ? listLeftovers(leftovers) : ' A tick, a callback or the output was still under way.';
+        leftovers.length > 0
+          ? listLeftovers(leftovers)
+          : " A retry's backoff, a tick, a callback or the output was still under way.";
       this.errors.push(new WaterspoutError('TIMEOUT', `The run did not stop within ${timeoutMs} ms.${what}`));
       this.conclude();
     });

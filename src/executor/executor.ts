@@ -42,6 +42,7 @@ export class Executor implements Runtime {
   readonly board = this.run.board;
   readonly logs = this.run.logs;
   readonly takesFailures = this.run.takesFailures;
+  readonly onEmit = this.run.onEmit;
   readonly clock = this.surroundings.clock;
   readonly random = this.surroundings.random;
   now = this.clock.now();

@@ -16,6 +16,7 @@ export class PendingLimit {
   pending = 0;
   flowLimit: number;
   private bytes = 0;
+  private bytesWithRoom = 0;
   private flowing = 0;
   private round = 0;
   private roundStart = 0;
@@ -52,6 +53,12 @@ export class PendingLimit {
   /** A round is over, or could start. */
   get wantsReview(): boolean {
     return this.stragglers === 0 && this.cohort + this.flowing > 0;
+  }
+
+  /** Before each emit: the weight that the pending trees have gained since there was last room. */
+  measureExcess(): number {
+    if (this.hasRoom || this.bytes < this.bytesWithRoom) this.bytesWithRoom = this.bytes;
+    return this.bytes - this.bytesWithRoom;
   }
 
   add(bytes: number): void {

@@ -24,7 +24,7 @@ export function compileRoute(
   const source = new Source();
   const tuples = new TupleCode(stream.schema, source);
   const scope = { ...surroundings, source, tuples };
-  const { board, settings } = scope.run;
+  const { board, settings, onEmit } = scope.run;
   const isDirect = stream.edges.some((edge) => edge.grouping.kind === 'direct');
   const edges = wirings.map((wiring, index) => ({
     wiring,
@@ -40,6 +40,7 @@ export function compileRoute(
     `if ((task.gate & ${Gate.full | Gate.sealed}) !== 0) task.admit(size);`,
     stream.component.kind === 'spout' && 'task.lastSize = size;',
     `${source.bind('cells', board.cells)}[task.at + ${TaskCell.emitted}]++;`,
+    onEmit ? `${source.bind('onEmit', onEmit)}(${source.bind('stream', stream)}, ${tuples.build('share')});` : null,
     ...edges.map(({ wiring, name, choice }) => edgeCode(wiring, name, choice, scope)),
     returnCode(edges, source),
   );

@@ -51,7 +51,7 @@ export class Replays {
     const { node, defaultRoute, trees } = this.task;
     if (attempt.letter !== null) return false;
     if (node.retry !== null && attempt.number < node.retry.attempts) {
-      const doublings = Math.min(attempt.number++ - 1, DOUBLINGS);
+      const doublings = Math.min(attempt.number - 1, DOUBLINGS);
       attempt.dueAt = now + node.retry.backoffMs * 2 ** doublings;
       this.queues[doublings].push(attempt);
     } else if (node.deadLetters.edges.length > 0 && attempt.route === defaultRoute) {
@@ -70,6 +70,7 @@ export class Replays {
   emitNext(): void {
     const { trees, deadLetterRoute } = this.task;
     const attempt = this.shift();
+    if (attempt.letter === null) attempt.number++;
     try {
       if (attempt.letter === null)
         trees.emit(attempt.route, attempt.tuple, attempt.to, attempt, true, this.task.callOf(attempt.id));

@@ -5,7 +5,7 @@ import type { Failure } from '../base/errors.js';
 import type { LogLevel, Settings } from '../base/settings.js';
 import type { Board } from '../metrics/board.js';
 import type { Series } from '../metrics/series.js';
-import type { Graph } from '../topology/graph.js';
+import type { Graph, StreamNode } from '../topology/graph.js';
 import type { Plan } from '../topology/plan.js';
 import type { Task } from './task.js';
 
@@ -31,6 +31,8 @@ export interface Run {
   readonly logs: boolean;
   /** The host has an `onFailure`. */
   readonly takesFailures: boolean;
+  /** For tests on one thread: hears each tuple that a stream accepts. Without it, no code is generated for it. */
+  readonly onEmit?: (stream: StreamNode, tuple: unknown) => void;
 }
 
 /** A task's view of its executor. */

@@ -27,6 +27,8 @@ export class SpoutOut extends Out {
         `${task.label} must give emit a message id after the tuple, or null for a tuple that is not tracked`,
       );
     }
+    // A bolt that holds its inputs never backs up, so only this stops a spout that ignores `full`.
+    task.checkOverflow(task.trees.limit.measureExcess());
     task.runtime.wake();
     return task.replays === null
       ? task.trees.emit(route, tuple, to, id, false, task.callOf(id))

@@ -73,6 +73,9 @@ export class SpoutOutcomes {
     if (attempt?.letter) return 'It was a dead letter already.';
     if (spout.fail) return null;
     const attempts = attempt && attempt.number > 1 ? `That was attempt ${attempt.number}. ` : '';
-    return `${attempts}To go on after a failure, give the spout a fail method or a subscriber to its deadLetters, or start with onFailure.`;
+    // Only the default stream has dead letters.
+    const isNamed = attempt !== null && attempt.route !== this.task.defaultRoute;
+    const orLetters = isNamed ? '' : ' or a subscriber to its deadLetters';
+    return `${attempts}To go on after a failure, give the spout a fail method${orLetters}, or start with onFailure.`;
   }
 }

@@ -111,15 +111,19 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
   /** Generated code asks before it delivers the tuple of a task that is full or sealed. */
   admit(size: number): void {
     if (this.gate & Gate.sealed) throw this.stopped();
-    const { maxOverflowBytes } = this.runtime.settings;
-    if (this.overflowBytes + size + TUPLE_OVERHEAD_BYTES > maxOverflowBytes) {
-      throw new WaterspoutError(
-        'OVERFLOW',
-        `${this.label} has emitted more than maxOverflowBytes (${maxOverflowBytes}) while downstream is backed up. ` +
-          'In a loop that emits a great deal, write `if (out.full) await out.ready()`',
-      );
-    }
+    this.checkOverflow(this.overflowBytes + size + TUPLE_OVERHEAD_BYTES);
     this.overflowBytes += size + TUPLE_OVERHEAD_BYTES;
+  }
+
+  /** `bytes` is what the task has emitted while full. */
+  checkOverflow(bytes: number): void {
+    const { maxOverflowBytes } = this.runtime.settings;
+    if (bytes <= maxOverflowBytes) return;
+    throw new WaterspoutError(
+      'OVERFLOW',
+      `${this.label} has emitted more than maxOverflowBytes (${maxOverflowBytes}) while downstream is backed up. ` +
+        'In a loop that emits a great deal, write `if (out.full) await out.ready()`',
+    );
   }
 
   /** `work`, shown on the board as this task's. No other task is running, since only the executor calls it. */

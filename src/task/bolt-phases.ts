@@ -2,7 +2,7 @@ import type { Fault } from '../ack/fault.js';
 import { UNTRACKED } from '../ack/share.js';
 import { messageOf, preview } from '../base/preview.js';
 import { TaskCell } from '../metrics/board.js';
-import { TickOut } from './bolt-out.js';
+import { type BoltOut, TickOut } from './bolt-out.js';
 import type { BoltTask } from './bolt-task.js';
 import { Ticker } from './ticker.js';
 
@@ -12,7 +12,8 @@ export class BoltPhases {
   private ticker: Ticker | null = null;
   private executedAtTick = 0;
   private tickEmitted = false;
-  /** When the untracked inputs that are still held at the end are given up. */
+  /** At the end, the untracked inputs among `overdue` are given up if they are still held at `giveUpAt`. */
+  private overdue: ReadonlySet<BoltOut> = new Set();
   private giveUpAt = Infinity;
 
   constructor(private readonly task: BoltTask) {
@@ -58,8 +59,9 @@ export class BoltPhases {
           (threw, cause) => (threw ? reject(task.errorIn('finish', cause)) : resolve()),
         );
       });
+      if (!task.aborter.signal.aborted) task.enter('open');
     }
-    if (task.inputs.size > 0) this.giveUpAt = task.runtime.clock.now() + task.runtime.settings.messageTimeoutMs;
+    this.giveLastChance();
     task.runtime.wake();
   }
 
@@ -97,11 +99,18 @@ export class BoltPhases {
     );
   }
 
+  /** It goes on until the task closes, since an upstream `finish` or a cycle can still bring inputs. */
+  private giveLastChance(): void {
+    const { inputs, runtime } = this.task;
+    this.overdue = new Set(inputs.kept);
+    this.giveUpAt = runtime.clock.now() + runtime.settings.messageTimeoutMs;
+  }
+
   /** They have no tree to time out, and the end would wait for them for ever. */
   private giveUp(): void {
-    const { task } = this;
-    this.giveUpAt = Infinity;
-    for (const { tuple } of task.inputs.dropExpired((share) => share === UNTRACKED)) {
+    const { task, overdue } = this;
+    this.giveLastChance();
+    for (const { tuple } of task.inputs.dropExpired((share, input) => share === UNTRACKED && overdue.has(input))) {
       const message = `${task.label} never settled ${preview(tuple)}, which it held at the end. Ack or fail held inputs in finish`;
       task.reportUnhandled({ kind: 'timeout', component: task.node.id, message, place: null }, 1, message);
     }

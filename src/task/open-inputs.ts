@@ -8,7 +8,7 @@ import type { Task } from './task.js';
 
 /** Settles a bolt task's inputs, and keeps those that outlive their call: held, awaited, or gathered for a batch. */
 export class OpenInputs {
-  private readonly kept: BoltOut[] = [];
+  readonly kept: BoltOut[] = [];
   /** Kept since the last duty cycle. Most promises settle before the next, and their trees' owners need never know. */
   private fresh: BoltOut[] = [];
 
@@ -80,8 +80,8 @@ export class OpenInputs {
   }
 
   /** Lets go of the inputs whose trees are over. The bolt may still emit from them or settle them, to no effect. */
-  dropExpired(isOver: (share: Share) => boolean): BoltOut[] {
-    const expired = this.kept.filter((input) => isOver(input.share as Share));
+  dropExpired(isOver: (share: Share, input: BoltOut) => boolean): BoltOut[] {
+    const expired = this.kept.filter((input) => isOver(input.share as Share, input));
     for (const input of expired) {
       this.remove(input);
       input.state = (input.state | InputState.expired) & ~InputState.parked;

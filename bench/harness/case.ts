@@ -39,3 +39,11 @@ export interface Case {
   /** Discards a first round, for subjects that are timed whole and so cannot warm themselves up. */
   readonly warmUpRound?: boolean;
 }
+
+/** A subject for each name. */
+export function subjectsNamed<const Name extends string>(
+  names: readonly Name[],
+  subjectOf: (name: Name) => Subject,
+): Record<string, Subject> {
+  return Object.fromEntries(names.map((name) => [name, subjectOf(name)]));
+}

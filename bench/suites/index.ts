@@ -1,5 +1,12 @@
 import type { Case } from '../harness/case.js';
+import { components } from './components.js';
+import { micro } from './micro.js';
 import { threads } from './threads.js';
 import { wordCount } from './word-count.js';
 
-export const suites: Readonly<Record<string, readonly Case[]>> = { 'word-count': wordCount, threads };
+export const suites: Readonly<Record<string, readonly Case[]>> = {
+  'word-count': wordCount,
+  threads,
+  micro,
+  components,
+};

@@ -9,16 +9,22 @@ const TIMING: Timing = { warmUpMs: 400, measureMs: 600 };
 
 function hop(characters: number, acked: boolean, atLeast?: number): Case {
   const params = { ...TIMING, characters };
-  const posted = (inArrays: boolean) => trial<PostMessageParams>('threads/post-message', { ...params, inArrays });
+  const posted = (way: Omit<PostMessageParams, keyof Timing>) =>
+    trial<PostMessageParams>('threads/post-message', { ...params, ...way });
+  // A bar is held against the better of the two ways to receive. Each has the window at which it is fastest.
+  const singly = {
+    postMessage: posted({ window: 4096 }),
+    ...(atLeast && { 'postMessage with receiveMessageOnPort': posted({ window: 32_768, drains: true }) }),
+  };
   return {
     name: `thread to thread, ${characters} characters, ${acked ? 'acked' : 'untracked'}`,
     prepare: () => describeTiming(TIMING),
     subjects: {
       [OURS]: trial<PipelineParams>('threads/hop', { ...params, threads: THREADS, acked }),
-      postMessage: posted(false),
-      'postMessage in arrays of 256': posted(true),
+      ...singly,
+      'postMessage in arrays of 256': posted({ window: 4096, inArrays: true }),
     },
-    figures: { rate: { unit: 'tuples/s', comparisons: atLeast ? [{ over: ['postMessage'], atLeast }] : [] } },
+    figures: { rate: { unit: 'tuples/s', comparisons: atLeast ? [{ over: Object.keys(singly), atLeast }] : [] } },
   };
 }
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { type Case, type Comparison, OURS, type Subject, THREADS } from '../harness/case.js';
+import { type Case, type Comparison, OURS, type Subject, subjectsNamed, THREADS } from '../harness/case.js';
 import { Corpus } from '../harness/corpus.js';
 import { launch, trial } from '../harness/launch.js';
 import { COMPILED, ROOT, subjectPath } from '../harness/paths.js';
@@ -23,7 +23,7 @@ const peers: Programs = {
 };
 
 function subjectsOf(programs: Programs, measure: (args: readonly string[]) => ReturnType<Subject>) {
-  return Object.fromEntries(Object.entries(programs).map(([name, args]) => [name, () => measure(args)]));
+  return subjectsNamed(Object.keys(programs), (name) => () => measure(programs[name]));
 }
 
 async function count(corpus: Corpus, args: readonly string[]) {

@@ -8,7 +8,11 @@ import { assertAllArrived, type Sample, sampleMaker, Tally, type Totals, type Wo
 import type { Timing } from '../shared/steady-rate.js';
 
 export interface PostMessageParams extends Workload, Timing {
-  readonly inArrays: boolean;
+  readonly inArrays?: boolean;
+  /** The receiver takes what has queued up without an event for each. That is faster in some runs, and slower in others. */
+  readonly drains?: boolean;
+  /** Tuples under way. Without a limit the port's queue grows for ever, which slows both ends. */
+  readonly window: number;
 }
 
 interface End {
@@ -19,15 +23,13 @@ interface End {
 
 /** The length of an array, and how often either end looks at the flow control. */
 const STEP = 256;
-/** Tuples under way. Without a limit the port's queue grows for ever, which slows both ends. */
-const WINDOW = 32_768;
 
 export function send({ params, port, progress }: End): number {
   const sampleOf = sampleMaker(params);
   let sent = 0;
   while (!isStopped(progress)) {
     const handled = Atomics.load(progress, HANDLED);
-    if (sent - handled >= WINDOW) {
+    if (sent - handled >= params.window) {
       Atomics.wait(progress, HANDLED, handled);
       continue;
     }
@@ -51,7 +53,7 @@ export async function receive({ params, port, progress }: End): Promise<Totals> 
   }
   port.on('message', (first) => {
     handle(first);
-    // Taking what has queued up saves an event for each message.
+    if (!params.drains) return;
     for (let next = receiveMessageOnPort(port); next; next = receiveMessageOnPort(port)) handle(next.message);
   });
   await once(port, 'close');

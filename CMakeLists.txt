@@ -34,11 +34,12 @@ set(binding_sources ${core_sources})
 list(FILTER binding_sources INCLUDE REGEX "^native/binding/")
 list(REMOVE_ITEM core_sources ${binding_sources})
 
-# All that knows nothing of JavaScript. Node's headers are not on its path.
+# All that knows nothing of JavaScript. Node's headers are not on its path, so here OpenSSL is the system's.
 find_package(Threads REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
 add_library(core STATIC ${core_sources})
 target_include_directories(core PUBLIC native)
-target_link_libraries(core PUBLIC Threads::Threads)
+target_link_libraries(core PUBLIC Threads::Threads OpenSSL::SSL)
 
 execute_process(
   COMMAND node -p "path.resolve(process.execPath, '../../include/node')"

@@ -5,7 +5,10 @@
 #include <cstdint>
 
 #include "binding/arguments.h"
+#include "binding/driver.h"
 #include "binding/ends.h"
+#include "binding/listener.h"
+#include "binding/pump.h"
 #include "binding/waiter.h"
 #include "ring/ring.h"
 
@@ -38,6 +41,9 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   exports["RingWriter"] = RingWriter::define(env);
   exports["RingReader"] = RingReader::define(env);
   exports["Waiter"] = Waiter::define(env);
+  exports["Listener"] = Listener::define(env);
+  exports["Pump"] = Pump::define(env);
+  exports["Driver"] = Driver::define(env);
   return exports;
 }
 

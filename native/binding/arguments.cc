@@ -22,6 +22,11 @@ int64_t toInteger(const Napi::Value& value, const char* name, int64_t min, int64
   throw Napi::RangeError::New(value.Env(), std::string(name) + " must be an integer.");
 }
 
+std::string toString(const Napi::Value& value, const char* name) {
+  if (!value.IsString()) throw Napi::TypeError::New(value.Env(), std::string(name) + " must be a string.");
+  return value.As<Napi::String>().Utf8Value();
+}
+
 Napi::Array toArray(const Napi::Value& value, const char* name) {
   if (!value.IsArray()) throw Napi::TypeError::New(value.Env(), std::string(name) + " must be an array.");
   return value.As<Napi::Array>();

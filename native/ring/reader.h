@@ -38,6 +38,10 @@ class Reader final : public End {
   // Hands back every record that `tryNext` has returned.
   void release() { advanceTo(next_); }
 
+  // Hands back only the records that had been returned when `position` had that value.
+  void releaseTo(uint64_t earlierPosition) { advanceTo(earlierPosition); }
+  [[nodiscard]] uint64_t position() const { return next_; }
+
   [[nodiscard]] bool isReady() override {
     if (next_ < available_) return true;
     available_ = barrier().slowest();

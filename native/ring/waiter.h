@@ -23,6 +23,8 @@ class Waiter {
   void watch(End& end);
   void unwatch(End& end);
 
+  [[nodiscard]] bool isAnyReady();
+
   // True as soon as a watched end is ready, and false if none is in that time.
   [[nodiscard]] bool spin(std::chrono::nanoseconds duration);
 
@@ -35,7 +37,6 @@ class Waiter {
  private:
   friend class End;
 
-  [[nodiscard]] bool isAnyReady();
   void arm(End& end);
   // An event loop runs timers while it is parked, and they can give it one more thing to wait for.
   void joinPark(End& end);

@@ -35,7 +35,7 @@ export interface Waiter {
    */
   watch(end: RingReader | RingWriter): void;
   unwatch(end: RingReader | RingWriter): void;
-  /** Spins for up to that long, a second at most. True as soon as a watched end is ready. */
+  /** Spins for up to that long, a second at most, and polls its sockets. True as soon as a watched end is ready. */
   spin(microseconds: number): boolean;
   /**
    * Asks for one call of `onWake` when a watched end is ready, after which the caller returns to its event loop.
@@ -47,6 +47,53 @@ export interface Waiter {
   close(): void;
 }
 
+/** A listening socket. Until it is closed, it keeps the thread's event loop alive. */
+export interface Listener {
+  readonly port: number;
+  /** Asks for one call of `onPending`, when there is a connection to accept. */
+  wait(): void;
+  close(): void;
+}
+
+/** How a pump ended. Only a refusal says that trying again would not help. */
+export interface Outcome {
+  readonly kind: 'finished' | 'broken' | 'refused';
+  readonly reason: string;
+}
+
+/**
+ * Moves frames between a socket and a link's rings, which it may be given in either order. Its heartbeats run once
+ * both hellos are on their way. Until it is closed, it keeps the thread's event loop alive.
+ */
+export interface Pump {
+  /** Names it to a `Driver` on any thread. */
+  readonly id: number;
+  /** `address` is in numbers. */
+  connect(address: string, port: number, bufferBytes: number | null): void;
+  /** Takes the next connection and says where it is from, or returns null if there is none. */
+  tryAccept(listener: Listener): { address: string; port: number } | null;
+  /** Takes over the socket of a pump that has no rings. */
+  adopt(other: Pump): void;
+  /** The rings are control's and then data's, the outgoing one first. */
+  carry(rings: readonly Uint8Array[], maxFrameBytes: number, sendThreads: number, receiveThreads: number): void;
+  sendHello(bytes: Uint8Array): void;
+  /** The other side's, once it has arrived. */
+  hello(): Buffer | null;
+  outcome(): Outcome | null;
+  close(): void;
+}
+
+/** Drives a pump from this thread. Until it is closed, it keeps the thread's event loop alive. */
+export interface Driver {
+  /** Writes what is in the outgoing rings, or has the I/O thread do so. False if the pump has ended. */
+  transmit(): boolean;
+  /** Does now what the event loop would do. */
+  fetch(): void;
+  /** Says that the link is ending, and whether its last frame is in the rings yet. */
+  finish(isDrained: boolean): void;
+  close(): void;
+}
+
 export interface Addon {
   /** The size of the memory for a ring of `capacity` bytes, a power of two from 4 KiB to 1 GiB, and 1 to 63 readers. */
   ringMemoryBytes(capacity: number, readers: number): number;
@@ -55,4 +102,20 @@ export interface Addon {
   RingWriter: new (memory: Uint8Array) => RingWriter;
   RingReader: new (memory: Uint8Array, reader: number) => RingReader;
   Waiter: new (onWake: () => void) => Waiter;
+  Listener: new (onPending: () => void, address: string, port: number, bufferBytes: number | null) => Listener;
+  /** `onChange` follows the other side's hello, and the outcome. */
+  Pump: new (
+    onChange: () => void,
+    secret: string | null,
+    batchBytes: number,
+    heartbeatTimeoutMs: number,
+  ) => Pump;
+  /** `waiter` polls the socket while it spins, and is woken by it directly. */
+  Driver: new (
+    onEnd: () => void,
+    pump: number,
+    reads: boolean,
+    writes: boolean,
+    waiter: Waiter | null,
+  ) => Driver;
 }

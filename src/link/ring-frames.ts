@@ -1,5 +1,6 @@
 // A frame that fits a ring is one record with the frame's tag. A longer one is a record tagged HEAD, which holds
 // the frame's tag and length as two 32-bit integers, and then its bytes in records tagged PIECE.
+// What comes from a socket has been checked against this by native/transport/incoming_lane.cc.
 
 import { Queue } from '../base/queue.js';
 import { type Memory, memoryOf } from '../codec/batch-layout.js';
@@ -11,7 +12,7 @@ const PIECE = -2;
 const HEAD_BYTES = 8;
 
 export class RingSender implements FrameSender {
-  private readonly waiting = new Queue<{ tag: number; bytes: Buffer }>();
+  protected readonly waiting = new Queue<{ tag: number; bytes: Buffer }>();
   private readonly maxRecordBytes: number;
 
   constructor(

@@ -1,24 +1,20 @@
-import { memoryOf } from '../codec/batch-layout.js';
 import { loadAddon } from './addon.js';
-import type { RingReader, RingWriter, Waiter } from './addon-types.js';
-import type { Duplex, Link } from './link.js';
-import { RingReceiver, RingSender } from './ring-frames.js';
-
-interface RingPair {
-  readonly outgoing: SharedArrayBuffer;
-  readonly incoming: SharedArrayBuffer;
-}
+import type { Waiter } from './addon-types.js';
+import type { Link } from './link.js';
+import { FRAME_BATCH_BYTES, OpenRings, type RingPair } from './open-rings.js';
+import { RingSender } from './ring-frames.js';
+import { openSocketLink, type SocketEnd } from './socket-end.js';
 
 /** The memory of one end of a link. It can be posted to the thread that will open it. */
 export interface LinkEnd {
   readonly data: RingPair;
   readonly control: RingPair;
+  /** Present if a socket is at the far end of the rings. */
+  readonly socket?: SocketEnd;
 }
 
 /** Control frames are small, and their ring need not grow with the one for data. */
 const CONTROL_RING_BYTES = 256 * 1024;
-
-const RING_BATCH_BYTES = 64 * 1024;
 
 /** The two ends of a new link. */
 export function createLink(ringBytes: number): [LinkEnd, LinkEnd] {
@@ -43,28 +39,23 @@ function createPair(capacity: number): RingPair {
 
 /** `waiter` is woken by whatever arrives, and by room for what was waiting to leave. */
 export function openLink(end: LinkEnd, waiter: Waiter | null): Link {
-  const addon = loadAddon();
-  const watched: (RingReader | RingWriter)[] = [];
-  const open = (pair: RingPair): Duplex => {
-    const outgoing = memoryOf(Buffer.from(pair.outgoing));
-    const incoming = memoryOf(Buffer.from(pair.incoming));
-    const writer = new addon.RingWriter(outgoing.bytes);
-    const reader = new addon.RingReader(incoming.bytes, 0);
-    watched.push(writer, reader);
-    return { sender: new RingSender(writer, outgoing), receiver: new RingReceiver(reader, incoming) };
-  };
-  const data = open(end.data);
-  const control = open(end.control);
-  for (const ringEnd of watched) waiter?.watch(ringEnd);
+  if (end.socket) return openSocketLink(end, waiter);
+  const data = new OpenRings(end.data, waiter);
+  const control = new OpenRings(end.control, waiter);
+  const duplexOf = ({ writer, outgoing, receiver }: OpenRings) => ({
+    sender: new RingSender(writer, outgoing),
+    receiver,
+  });
   return {
-    data,
-    control,
-    batchBytes: RING_BATCH_BYTES,
+    data: duplexOf(data),
+    control: duplexOf(control),
+    batchBytes: FRAME_BATCH_BYTES,
     // A ring shows each frame to its reader at once.
     transmit() {},
     fetch() {},
     close() {
-      for (const ringEnd of watched) waiter?.unwatch(ringEnd);
+      data.unwatch();
+      control.unwatch();
     },
   };
 }

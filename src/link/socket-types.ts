@@ -22,7 +22,7 @@ export interface Hello extends Identity {
 
 /**
  * A socket that is authenticated and has passed the handshake. Its heartbeats run, and what arrives waits for a link.
- * It stays on its thread, whose event loop it keeps alive until it is attached, closed or broken.
+ * It stays on its thread, whose event loop it keeps alive until it is attached or closed.
  */
 export interface Connection {
   readonly peer: Hello;
@@ -84,7 +84,8 @@ export interface SocketLink {
 export interface OpenSocketLink extends Link {
   /**
    * Starts a clean end, and discards what is sent afterwards. Keep flushing and polling until `onEnd`, which comes
-   * when the other side has taken in every frame.
+   * when the other side has taken in every frame. If the other side has finished first, this one is cut off: what it
+   * sends from then on is discarded, even before `onEnd` tells it so.
    */
   finish(): void;
 }

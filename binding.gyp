@@ -11,6 +11,7 @@
         "native/binding/loop_object.cc",
         "native/binding/loop_poll.cc",
         "native/binding/loop_signal.cc",
+        "native/binding/presence.cc",
         "native/binding/pump.cc",
         "native/binding/waiter.cc",
         "native/ring/doorbell.cc",

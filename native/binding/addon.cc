@@ -8,6 +8,7 @@
 #include "binding/driver.h"
 #include "binding/ends.h"
 #include "binding/listener.h"
+#include "binding/presence.h"
 #include "binding/pump.h"
 #include "binding/waiter.h"
 #include "ring/ring.h"
@@ -41,6 +42,7 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   exports["RingWriter"] = RingWriter::define(env);
   exports["RingReader"] = RingReader::define(env);
   exports["Waiter"] = Waiter::define(env);
+  exports["Presence"] = Presence::define(env);
   exports["Listener"] = Listener::define(env);
   exports["Pump"] = Pump::define(env);
   exports["Driver"] = Driver::define(env);

@@ -27,6 +27,12 @@ export interface RingReader {
   release(): void;
 }
 
+/** Tells the other ends of some rings that one party has gone. Read its word after `tryPark` to miss nothing. */
+export interface Presence {
+  /** Sets the word, a byte, and wakes all who are parked on the rings. Only the first call does anything. */
+  leave(farewell: number): void;
+}
+
 /** Lets a thread wait for any of its rings. Until it is closed, it keeps the thread's event loop alive. */
 export interface Waiter {
   /**
@@ -99,6 +105,13 @@ export interface Addon {
   ringMemoryBytes(capacity: number, readers: number): number;
   /** Makes zeroed memory a ring. `follows[i]` lists the readers that see each record before reader `i` does. */
   formatRing(memory: Uint8Array, capacity: number, follows: readonly (readonly number[])[]): void;
+  /** The word is `words[index]`. If the thread ends before `leave`, it is set to `onThreadExit`. */
+  Presence: new (
+    words: Uint8Array,
+    index: number,
+    rings: readonly Uint8Array[],
+    onThreadExit: number,
+  ) => Presence;
   RingWriter: new (memory: Uint8Array) => RingWriter;
   RingReader: new (memory: Uint8Array, reader: number) => RingReader;
   Waiter: new (onWake: () => void) => Waiter;

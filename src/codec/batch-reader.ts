@@ -25,6 +25,8 @@ export class BatchReader {
   /** Rises with every `open`, so that a decoder knows when a new batch has begun. */
   edition = 0;
   private rowsEnd = 0;
+  /** What counts may still claim. Each thing that is counted has a byte of the rows to itself. */
+  private unclaimedBytes = 0;
   private textAt = 0;
   private textEnd = 0;
   /** 1 if the text is wide: the shift from units to bytes. */
@@ -45,12 +47,24 @@ export class BatchReader {
     this.bytes = bytes;
     this.view = view;
     this.at = offset + ROWS_AT;
-    this.rowsEnd = this.at + view.getInt32(offset + ROW_BYTES_AT, true);
+    this.unclaimedBytes = view.getInt32(offset + ROW_BYTES_AT, true);
+    this.rowsEnd = this.at + this.unclaimedBytes;
     this.textShift = view.getInt32(offset + WIDE_AT, true);
     this.textAt = this.rowsEnd;
     this.textEnd = this.textAt + (view.getInt32(offset + TEXT_UNITS_AT, true) << this.textShift);
     this.rowWindowEnd = this.textWindowEnd = 0;
     this.edition++;
+  }
+
+  /** For a stranger's batch that was just opened: throws unless it has rows, and ends at `end`. */
+  checkHeader(end: number): void {
+    const isSound = this.at < this.rowsEnd && this.rowsEnd <= end && this.textEnd === end && this.textShift >>> 1 === 0;
+    if (!isSound) throw new RangeError('its header does not match its length');
+  }
+
+  /** Throws if what was read last lay beyond the rows. Reading there is safe, but gives nonsense. */
+  checkBounds(): void {
+    if (!(this.at <= this.rowsEnd)) throw new RangeError('it ends in the middle of a value');
   }
 
   /** Goes on from the same place in a copy of the batch, which starts `shift` bytes later than the original did. */
@@ -85,6 +99,14 @@ export class BatchReader {
     return this.view.getInt32(at, true);
   }
 
+  /** How many things follow. It is safe to allocate for them, or to loop over them, whoever wrote the batch. */
+  count(): number {
+    const count = this.int32();
+    this.unclaimedBytes -= count;
+    if ((count | this.unclaimedBytes) < 0) throw new RangeError('it counts more than it holds');
+    return count;
+  }
+
   number(): number {
     const at = this.at;
     this.at = at + 8;
@@ -112,7 +134,7 @@ export class BatchReader {
   }
 
   blob(): Buffer {
-    const length = this.int32();
+    const length = this.count();
     this.at += length;
     return copyBytes(this.bytes, this.at - length, length);
   }
@@ -128,6 +150,7 @@ export class BatchReader {
     const shift = this.textShift;
     const start = this.textAt;
     const end = start + (this.int32() << shift);
+    if (end < start || end > this.textEnd) throw new RangeError('a string lies outside its text');
     this.textAt = end;
     if (end > this.textWindowEnd) {
       if (end - start > TEXT_WINDOW_BYTES / 2) return this.decodeText(start, end);

@@ -6,6 +6,7 @@ const ENTRY_POINTS = {
   index: 'src/index.ts',
   io: 'src/io/index.ts',
   channel: 'src/channel/index.ts',
+  drpc: 'src/drpc/index.ts',
   testing: 'src/testing/index.ts',
   cli: 'src/cli/main.ts',
   thread: 'src/supervisor/thread-main.ts',

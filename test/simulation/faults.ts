@@ -1,0 +1,54 @@
+// What can befall a run from outside. To add a kind, give it a line in FAULTS.
+
+import type { Dice } from './dice.js';
+import type { World } from './world.js';
+
+export interface Fault {
+  /** The share of runs that have it, and how often it can come in one. */
+  readonly rate: number;
+  readonly most: number;
+  /** Runs on the host, at a random moment after the start. */
+  strike(world: World, dice: Dice): void;
+  /** Matches the errors that a run may rightly end with after it. */
+  readonly excuses?: RegExp;
+}
+
+const ignoreStopped = (error) => (error.code === 'STOPPED' ? undefined : Promise.reject(error));
+
+export const FAULTS: Record<string, Fault> = {
+  stall: {
+    rate: 0.4,
+    most: 4,
+    strike: (world, dice) =>
+      dice.pick([world.host, ...world.members.map(({ thread }) => thread)]).occupy(dice.duration(1, 2000)),
+  },
+  death: {
+    rate: 0.4,
+    most: 4,
+    strike: (world, dice) => dice.pick(world.members).kill(),
+    excuses: /the run ends because (.* not restartable|it was already finishing)/,
+  },
+  pause: {
+    rate: 0.15,
+    most: 2,
+    strike({ coordinator, host }, dice) {
+      coordinator.setActive(false).catch(ignoreStopped);
+      host.after(dice.duration(1, 300), () => coordinator.setActive(true).catch(ignoreStopped));
+    },
+  },
+  stop: { rate: 0.15, most: 2, strike: ({ coordinator }) => coordinator.stop(Infinity) },
+  hastyStop: {
+    rate: 0.05,
+    most: 1,
+    strike: ({ coordinator }, dice) => coordinator.stop(dice.between(0, 100)),
+    excuses: /did not stop within/,
+  },
+};
+
+/** Returns the faults of one run, each with its time after the start. */
+export function planFaults(dice: Dice): { name: string; afterMs: number }[] {
+  const horizonMs = dice.pick([10, 100, 1000]);
+  return Object.entries(FAULTS).flatMap(([name, { rate, most }]) =>
+    dice.chance(rate) ? dice.several(1, most, () => ({ name, afterMs: dice.duration(1, horizonMs) })) : [],
+  );
+}

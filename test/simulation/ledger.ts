@@ -1,0 +1,144 @@
+// What the components of a simulation did with each tuple, kept apart from the engine so that it can judge it.
+
+import { LARGEST_WINDOW_BYTES } from '../../src/flow/credit-window.js';
+import type { Actor } from './actor.js';
+import type { World } from './world.js';
+
+/** One play of a tracked emit. With `retry` there can be several. */
+export interface Tree {
+  /** Deliveries that are not settled yet. */
+  open: number;
+  hasFailed: boolean;
+}
+
+/** A spout's tracked emit. */
+export interface Root {
+  readonly spout: Actor;
+  readonly atMs: number;
+  /** By the engine's number for the play, since a replay looks the same in every other way. The first has none. */
+  readonly trees: Map<number | null, Tree>;
+  hasReturned: boolean;
+  isBuried: boolean;
+  outcome: string | null;
+}
+
+export interface Emission {
+  readonly uid: number;
+  readonly sender: Actor;
+  readonly bytes: number;
+  readonly trees: readonly Tree[];
+  readonly root: Root | null;
+  /** As `emit` returned them. */
+  targets: readonly number[];
+  /** The tasks that got it, not counting replays. */
+  readonly receivers: number[];
+}
+
+/** A full window, and room for the frames past it and for what the receiver has gathered. */
+const MOST_BACKLOG_BYTES = LARGEST_WINDOW_BYTES + 500_000;
+
+export class Ledger {
+  readonly emissions: Emission[] = [];
+  readonly actors: Actor[] = [];
+  readonly violations: string[] = [];
+  /** How often each thing has happened, so that a test can tell that the simulation still reaches it. */
+  readonly seen = new Map<string, number>();
+
+  constructor(readonly world: World) {}
+
+  note(what: string): void {
+    this.seen.set(what, (this.seen.get(what) ?? 0) + 1);
+  }
+
+  /** It does not throw, since the engine would take that for the failure of a tuple. */
+  check(holds: boolean, violation: () => string): void {
+    if (!holds) this.violations.push(`At ${this.world.clock.now().toFixed(3)} ms, ${violation()}`);
+  }
+
+  /** `send` gets the tuple's number, and returns its targets. They may well have settled it by then. */
+  emit(sender: Actor, bytes: number, trees: readonly Tree[], root: Root | null, send): void {
+    const emission = { uid: this.emissions.length, sender, bytes, trees, root, targets: [], receivers: [] };
+    this.emissions.push(emission);
+    this.world.noteProgress();
+    for (const tree of trees) tree.open++;
+    try {
+      emission.targets = send(emission.uid);
+    } finally {
+      for (const tree of trees) tree.open += emission.targets.length - 1;
+    }
+    for (const target of emission.targets) sender.addBacklog(target, bytes);
+  }
+
+  /** Returns the trees that the input belongs to. */
+  receive(receiver: Actor, uid: number, replay: number | null): readonly Tree[] {
+    const { sender, bytes, trees, root, targets, receivers } = this.emissions[uid];
+    this.world.noteProgress();
+    if (root === null || replay === null) {
+      receivers.push(receiver.id);
+      sender.addBacklog(receiver.id, -bytes);
+      return trees;
+    }
+    this.note('replay');
+    if (!root.trees.has(replay)) root.trees.set(replay, { open: targets.length, hasFailed: false });
+    return [root.trees.get(replay) as Tree];
+  }
+
+  settle(trees: readonly Tree[], hasFailed: boolean): void {
+    this.world.noteProgress();
+    for (const tree of trees) {
+      tree.open--;
+      tree.hasFailed ||= hasFailed;
+    }
+  }
+
+  conclude(uid: number, outcome: string): void {
+    const root = this.emissions[uid].root as Root;
+    const trees = [...root.trees.values()];
+    const verify = (holds: boolean, why: string) =>
+      this.check(holds, () => `${root.spout.name} got "${outcome}" for tuple ${uid}, ${why}`);
+    this.note(outcome);
+    this.world.noteProgress();
+    verify(root.outcome === null, `after "${root.outcome}"`);
+    verify(root.hasReturned, 'before its emit had returned');
+    root.outcome = outcome;
+    if (outcome === 'ack') {
+      const isComplete = root.isBuried || trees.some((tree) => tree.open === 0 && !tree.hasFailed);
+      verify(isComplete, `whose tree is not complete: ${JSON.stringify(trees)}`);
+    } else if (outcome === 'error') {
+      const hasFailed = trees.some((tree) => tree.hasFailed);
+      verify(hasFailed, 'which no bolt failed');
+    } else if (outcome === 'timeout') {
+      verify(root.spout.thread.now() - root.atMs >= this.world.run.settings.messageTimeoutMs, 'too early');
+    } else if (outcome === 'lost') verify(this.seen.has('death'), 'but nothing has died');
+  }
+
+  /** Queues are bounded if no task takes input while much of its output waits. `isExempt` takes a receiver. */
+  checkBacklog(sender: Actor, isExempt: (receiver: Actor) => boolean): void {
+    for (const [target, bytes] of sender.backlog) {
+      if (bytes <= MOST_BACKLOG_BYTES) continue;
+      const lives = this.actors.filter(({ id }) => id === target);
+      // What was sent to a dead task never arrives.
+      if (lives.length === 0 || lives.some((receiver) => receiver.thread.isDead || isExempt(receiver))) continue;
+      const isBounded = bytes <= MOST_BACKLOG_BYTES + lives[0].gathersBytes;
+      this.check(isBounded, () => `${sender.name} took input while ${bytes} of its bytes waited for task ${target}`);
+    }
+  }
+
+  /** Once the run is over. `isClean` says that `done` resolved. */
+  audit(isClean: boolean): void {
+    const isWhole = isClean && !this.seen.has('death');
+    for (const { uid, sender, root, targets, receivers } of this.emissions) {
+      const expected = [...targets];
+      const isExpected = receivers.every((id) => expected.includes(id) && expected.splice(expected.indexOf(id), 1));
+      this.check(
+        isExpected && (!isWhole || expected.length === 0),
+        () => `tuple ${uid} from ${sender.name} was sent to [${targets}], and reached [${receivers}]`,
+      );
+      if (!root?.hasReturned || sender.closes === 0) continue;
+      const isSettled = root.outcome !== null && !(isClean && root.outcome === 'abandoned');
+      this.check(isSettled, () => `tuple ${uid} from ${sender.name} ended with the outcome ${root.outcome}`);
+    }
+    if (!isClean) return;
+    for (const actor of new Map(this.actors.map((actor) => [actor.id, actor])).values()) actor.audit();
+  }
+}

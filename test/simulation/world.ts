@@ -1,0 +1,84 @@
+import { Coordinator } from '../../src/control/coordinator.js';
+import { unfinishedWork } from '../../src/control/leftovers.js';
+import { prepareRun } from '../../src/control/prepare.js';
+import type { Run } from '../../src/task/runtime.js';
+import { VirtualClock } from '../../src/testing/virtual-clock.js';
+import { VirtualLoop } from '../../src/testing/virtual-loop.js';
+import type { Dice } from './dice.js';
+import { SimulatedMember } from './simulated-member.js';
+import { Thread } from './thread.js';
+
+/** The engine takes a time of 0 to mean none. */
+const START_MS = 1000;
+/** Longer than any timeout, backoff or stall of a simulation. */
+const LONGEST_LULL_MS = 60_000;
+const MOST_TURNS_IN_LULL = 200_000;
+
+/** A run of the real engine over real rings, with every thread simulated. */
+export class World {
+  readonly clock = new VirtualClock(START_MS);
+  readonly loop = new VirtualLoop(this.clock);
+  readonly host: Thread;
+  /** The latest life of each executor. */
+  readonly members: SimulatedMember[] = [];
+  run!: Run;
+  coordinator!: Coordinator;
+  private progress = { atMs: START_MS, turns: 0 };
+
+  constructor(readonly dice: Dice) {
+    this.host = this.createThread();
+  }
+
+  createThread(): Thread {
+    return new Thread(this.clock, this.dice.split(), this.dice.pick([0.01, 0.1, 1]));
+  }
+
+  /** The thread that a task is opening on. */
+  threadOf({ taskId }): Thread {
+    return this.members[this.run.plan.tasks[taskId - 1].executor].thread;
+  }
+
+  /** Components call it when a tuple moves. Without it, the run is taken to be stuck. */
+  noteProgress(): void {
+    this.progress = { atMs: this.clock.now(), turns: 0 };
+  }
+
+  /** Returns the error that the run ended with, or null. Throws if it does not end. */
+  async play(topology, { cores = 8, ...options }, onStarted = () => {}) {
+    const { run, hooks } = prepareRun(topology, options);
+    // A seed must play alike on every machine.
+    this.run = { ...run, settings: { ...run.settings, cores } };
+    const launch = (executor, ends, events) => {
+      this.members[executor] = new SimulatedMember(this, executor, ends, events);
+      return this.members[executor];
+    };
+    this.coordinator = new Coordinator(this.run, launch, this.host, hooks);
+    let outcome: { error } | undefined;
+    this.coordinator
+      .start()
+      .then(onStarted)
+      .then(() => this.coordinator.done)
+      .then(
+        () => (outcome = { error: null }),
+        (error) => (outcome = { error }),
+      );
+    try {
+      for (await this.loop.rest(); outcome === undefined; await this.loop.rest()) this.turn();
+    } finally {
+      for (const member of this.members) await member.dismiss();
+    }
+    return outcome.error;
+  }
+
+  private turn(): void {
+    const sleeper = this.members.findIndex((member) => member.hasMissedWakeUp);
+    if (sleeper >= 0) this.giveUp(`Missed wake-up: executor ${sleeper} is parked with work to do`);
+    if (this.clock.nextAtMs > this.progress.atMs + LONGEST_LULL_MS) this.giveUp('Deadlock: no tuple moves');
+    if (++this.progress.turns > MOST_TURNS_IN_LULL) this.giveUp('Livelock: executors turn, and no tuple moves');
+    this.clock.fireNext();
+  }
+
+  private giveUp(why: string): never {
+    throw new Error([`${why}, at ${this.clock.now()} ms`, ...unfinishedWork(this.run)].join('\n- '));
+  }
+}

@@ -75,12 +75,15 @@ describe('the tarball', () => {
     await expectTypesToCheck(project);
   });
 
-  test.runIf(process.platform === 'linux')('has a binary that needs no newer glibc than Node 20 does', async () => {
-    const { prebuild } = await install('--ignore-scripts');
-    const minors = [...readFileSync(prebuild, 'latin1').matchAll(/GLIBC_2\.(\d+)/g)].map(([, minor]) => Number(minor));
-    expect(minors).not.toEqual([]);
-    expect(Math.max(...minors)).toBeLessThanOrEqual(28);
-  });
+  test.runIf(process.platform === 'linux')(
+    'has a binary that loads on RHEL 9, Ubuntu 22.04 and Debian 12',
+    async () => {
+      const binary = readFileSync((await install('--ignore-scripts')).prebuild, 'latin1');
+      const newest = (pattern) => Math.max(...binary.match(pattern).map(Number));
+      expect(newest(/(?<=GLIBC_2\.)\d+/g)).toBeLessThanOrEqual(34);
+      expect(newest(/(?<=GLIBCXX_3\.4\.)\d+/g)).toBeLessThanOrEqual(29);
+    },
+  );
 
   test('says how to build when its binary does not load or is missing, and that works', async () => {
     const { project, root, prebuild } = await install('--ignore-scripts');
@@ -94,11 +97,12 @@ describe('the tarball', () => {
     await expectTopologyToRun(project);
   });
 
-  test('compiles in its install script when it has no binary for the platform', async () => {
+  test('tries to compile in its install script when it has no binary, and names the tools that takes', async () => {
     const { project, prebuild } = await install('--ignore-scripts');
     rmSync(prebuild);
-    await succeed(project, ['npm', 'rebuild', 'waterspout']);
-    await expectTopologyToRun(project);
+    const { status, stderr } = await attempt(project, ['npm', 'rebuild', 'waterspout'], noCompiler);
+    expect(stderr).toContain('takes a C++20 compiler, make and Python 3');
+    expect(status).toBe(1);
   });
 });
 

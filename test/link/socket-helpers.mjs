@@ -1,5 +1,6 @@
 // Shared by the tests and by the threads and processes that they start.
 
+import { setTimeout as sleep } from 'node:timers/promises';
 import { loadAddon } from '../../src/link/addon.js';
 import { bodyOf } from '../../src/link/link.js';
 import { dial } from '../../src/link/socket-dial.js';
@@ -112,4 +113,15 @@ export function openSide({ ringBytes = 65_536, maxFrameBytes, ...transport } = {
 export function pattern(length, seed = 0) {
   const period = Buffer.from(Array.from({ length: 251 }, (_, index) => index + seed));
   return Buffer.alloc(length, period);
+}
+
+/** Repeats `check` until it stops throwing. */
+export async function until(check) {
+  for (const deadline = Date.now() + 15_000; ; await sleep(2)) {
+    try {
+      return check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
 }

@@ -1,11 +1,10 @@
 import fc from 'fast-check';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { bodyOf } from '../../src/link/link.js';
 import { createSocketLink } from '../../src/link/socket-link.js';
 import { openMessages } from '../../src/link/socket-messages.js';
-import { connectPair, openSide, pattern, Reader, SECRET, settings } from './socket-helpers.mjs';
+import { connectPair, openSide, pattern, Reader, SECRET, settings, until } from './socket-helpers.mjs';
 
-const until = (check) => vi.waitFor(check, { timeout: 15_000, interval: 2 });
 const same = (frames, sent) =>
   frames.length === sent.length &&
   frames.every(({ tag, bytes }, at) => tag === sent[at].tag && bytes.equals(sent[at].bytes));

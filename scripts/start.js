@@ -1,4 +1,5 @@
 // Builds if need be, and runs the word count in this same process, so that signals and the exit code are its own.
+// package.json starts it with `exec`: a shell left in between would die of Ctrl-C, and npm would return mid-drain.
 
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';

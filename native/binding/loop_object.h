@@ -19,6 +19,10 @@ class LoopObject : private LoopSignal::Listener {
   // Asks for `onSignal`. From any thread, but `onShut` must see to it that no more can come.
   void signal() const { open_->signal.send(); }
 
+  void keepLoopAlive(bool keeps) const {
+    if (open_) open_->signal.keepAlive(keeps);
+  }
+
   // Calls the constructor's first argument, from the bottom of the stack. It may shut this object.
   void callBack();
 

@@ -48,4 +48,8 @@ LoopSignal::~LoopSignal() {
 
 void LoopSignal::send() const { uv_async_send(&handle_->async); }
 
+void LoopSignal::keepAlive(bool keeps) const {
+  (keeps ? uv_ref : uv_unref)(reinterpret_cast<uv_handle_t*>(&handle_->async));
+}
+
 }  // namespace waterspout::binding

@@ -4,7 +4,7 @@
 
 namespace waterspout::binding {
 
-// Lets any thread rouse one thread's event loop, and keeps that loop alive for as long as it exists.
+// Lets any thread rouse one thread's event loop, and by default keeps that loop alive for as long as it exists.
 class LoopSignal {
  public:
   // Both calls come on the loop's thread.
@@ -26,6 +26,8 @@ class LoopSignal {
 
   // From any thread.
   void send() const;
+
+  void keepAlive(bool keeps) const;
 
  private:
   // libuv needs it until a later turn of the loop than the one that closes it, so it frees itself.

@@ -20,6 +20,7 @@ Waiter::Waiter(const Napi::CallbackInfo& info) : ObjectWrap(info), LoopObject(in
   defineMethod<&Waiter::spin>(*this, self, "spin");
   defineMethod<&Waiter::tryPark>(*this, self, "tryPark");
   defineMethod<&Waiter::unpark>(*this, self, "unpark");
+  defineMethod<&Waiter::keepAlive>(*this, self, "keepAlive");
   defineMethod<&Waiter::close>(*this, self, "close");
   waiter_.emplace([this] { signal(); });
 }
@@ -67,6 +68,8 @@ bool Waiter::tryUnpark() {
 }
 
 void Waiter::unpark(const Napi::CallbackInfo& /*info*/) { tryUnpark(); }
+
+void Waiter::keepAlive(const Napi::CallbackInfo& info) { keepLoopAlive(info[0].ToBoolean()); }
 
 void Waiter::close(const Napi::CallbackInfo& /*info*/) { shut(); }
 

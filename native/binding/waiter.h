@@ -50,6 +50,7 @@ class Waiter final : public Napi::ObjectWrap<Waiter>, private LoopObject {
   Napi::Value spin(const Napi::CallbackInfo& info);
   Napi::Value tryPark(const Napi::CallbackInfo& info);
   void unpark(const Napi::CallbackInfo& info);
+  void keepAlive(const Napi::CallbackInfo& info);
   void close(const Napi::CallbackInfo& info);
 
   void onSignal() override;

@@ -10,7 +10,7 @@ import type { ComponentNode } from '../topology/graph.js';
 import type { Abilities, Commands, Settling, Tally } from './commands.js';
 import { DutyLoop } from './duty-loop.js';
 import { Executor, type Surroundings } from './executor.js';
-import { Idler } from './idler.js';
+import { idlerFor } from './idler.js';
 
 export interface Environment extends Omit<Surroundings, 'wake'> {
   /** Called only if there are other executors. */
@@ -27,7 +27,7 @@ export class Agent implements Commands {
   constructor(run: Run, index: number, ends: ReadonlyMap<number, LinkEnd>, environment: Environment) {
     const { clock } = environment;
     this.waiter = ends.size > 0 ? environment.createWaiter(() => this.loop.wakeNow()) : null;
-    const loop = new DutyLoop(clock, new Idler(this.waiter, run, index), () => this.answerProbe());
+    const loop = new DutyLoop(clock, idlerFor(this.waiter, run, index), () => this.answerProbe());
     const links = new Map([...ends].map(([other, end]) => [other, openLink(end, this.waiter)]));
     this.loop = loop;
     this.executor = new Executor(run, index, links, { ...environment, wake: () => loop.wake() });

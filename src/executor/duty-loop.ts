@@ -1,7 +1,7 @@
 import type { Clock } from '../base/clock.js';
+import type { Idler } from '../link/idler.js';
 import { ExecutorCell } from '../metrics/board.js';
 import type { Executor } from './executor.js';
-import type { Idler } from './idler.js';
 
 /**
  * Runs an executor's duty cycle once per turn of the event loop while there is work, and parks in the event loop when

@@ -1,53 +1,10 @@
 import type { Waiter } from '../link/addon-types.js';
+import { Idler } from '../link/idler.js';
 import type { Run } from '../task/runtime.js';
 
-const BRIEF_SPIN_MICROSECONDS = 60;
-/** The event loop gets a turn this often under the 'spin' strategy. */
-const LONG_SPIN_MICROSECONDS = 200;
-/** After this many spins in vain, only one idle spell in PROBE_EVERY begins with one. */
-const MOST_MISSES = 8;
-const PROBE_EVERY = 16;
-
-/** The wait strategy: what an executor with nothing to do does about its rings. */
-export class Idler {
-  private readonly strategy: 'adaptive' | 'spin' | 'park';
-  private misses = 0;
-  private isParked = false;
-
-  constructor(
-    private readonly waiter: Waiter | null,
-    { settings, plan }: Run,
-    executor: number,
-  ) {
-    const hasCore = plan.executors.length <= settings.cores;
-    const maySpin = waiter !== null && !plan.executors[executor].onHost && (hasCore || settings.wait === 'spin');
-    this.strategy = maySpin ? settings.wait : 'park';
-  }
-
-  /** True as soon as a ring is ready. `justWorked` says that the idle spell begins now. */
-  spin(justWorked: boolean, awaitsPromises: boolean): boolean {
-    if (this.strategy === 'spin') return (this.waiter as Waiter).spin(awaitsPromises ? 0 : LONG_SPIN_MICROSECONDS);
-    // What settles a promise comes through the event loop, which a spin would hold up.
-    if (this.strategy === 'park' || !justWorked || awaitsPromises) return false;
-    if (this.misses++ >= MOST_MISSES && this.misses % PROBE_EVERY !== 0) return false;
-    if (!(this.waiter as Waiter).spin(BRIEF_SPIN_MICROSECONDS)) return false;
-    this.misses = 0;
-    return true;
-  }
-
-  /** True if the executor can return to its event loop, sure to be woken. */
-  tryPark(): boolean {
-    if (this.waiter === null) return true;
-    this.isParked = this.strategy !== 'spin' && this.waiter.tryPark();
-    return this.isParked;
-  }
-
-  unpark(): void {
-    if (this.isParked) this.waiter?.unpark();
-    this.isParked = false;
-  }
-
-  close(): void {
-    this.waiter?.close();
-  }
+/** An executor spins only on a thread of its own, and unless it is told to, only with a core of its own. */
+export function idlerFor(waiter: Waiter | null, { settings, plan }: Run, executor: number): Idler {
+  const hasCore = plan.executors.length <= settings.cores;
+  const maySpin = waiter !== null && !plan.executors[executor].onHost && (hasCore || settings.wait === 'spin');
+  return new Idler(waiter, maySpin ? settings.wait : 'park');
 }

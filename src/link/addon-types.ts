@@ -50,6 +50,8 @@ export interface Waiter {
   tryPark(): boolean;
   /** Withdraws `tryPark`, so that other threads stop paying to wake this one. */
   unpark(): void;
+  /** False lets the thread end though this waiter is open, as `unref` does for a timer. */
+  keepAlive(keeps: boolean): void;
   close(): void;
 }
 

@@ -19,7 +19,7 @@ export interface FrameReceiver {
   /** The memory of the frames that `poll` hands out only until `release`. Any other is the handler's to keep. */
   readonly lent: Memory;
   /** Hands each frame that has arrived to `handler`. True if anything arrived, even part of a frame. */
-  poll(handler: FrameHandler): boolean;
+  poll(handler: FrameHandler, mostRecords?: number): boolean;
   release(): void;
 }
 

@@ -10,6 +10,8 @@ import type { FrameBody, FrameHandler, FrameReceiver, FrameSender } from './link
 const HEAD = -1;
 const PIECE = -2;
 const HEAD_BYTES = 8;
+/** A long frame's memory is at most this many times what has arrived, since its head may be a stranger's. */
+const GROWTH = 16;
 
 export class RingSender implements FrameSender {
   protected readonly waiting = new Queue<{ tag: number; bytes: Buffer }>();
@@ -68,7 +70,7 @@ export class RingSender implements FrameSender {
 }
 
 export class RingReceiver implements FrameReceiver {
-  private whole: { tag: number; bytes: Buffer; filled: number } | null = null;
+  private whole: { tag: number; byteLength: number; bytes: Buffer; filled: number } | null = null;
   private holdsRecords = false;
 
   constructor(
@@ -76,7 +78,7 @@ export class RingReceiver implements FrameReceiver {
     readonly lent: Memory,
   ) {}
 
-  poll(handler: FrameHandler): boolean {
+  poll(handler: FrameHandler, mostRecords = Infinity): boolean {
     const { view } = this.lent;
     let arrived = false;
     // This ends, since the writer runs out of room before `release`.
@@ -86,6 +88,7 @@ export class RingReceiver implements FrameReceiver {
       const byteLength = view.getInt32(offset - RECORD_LENGTH_BEFORE, true);
       if (tag >= 0) handler(tag, this.lent, offset, byteLength);
       else this.assemble(offset, byteLength, handler);
+      if (--mostRecords === 0) break;
     }
     return arrived;
   }
@@ -99,12 +102,17 @@ export class RingReceiver implements FrameReceiver {
   private assemble(offset: number, byteLength: number, handler: FrameHandler): void {
     const { whole, lent } = this;
     if (whole === null) {
-      const bytes = Buffer.allocUnsafeSlow(lent.view.getUint32(offset + 4, true));
-      this.whole = { tag: lent.view.getInt32(offset, true), bytes, filled: 0 };
+      const tag = lent.view.getInt32(offset, true);
+      this.whole = { tag, byteLength: lent.view.getUint32(offset + 4, true), bytes: Buffer.alloc(0), filled: 0 };
       return;
     }
+    if (whole.filled + byteLength > whole.bytes.length) {
+      const larger = Buffer.allocUnsafeSlow(Math.min(whole.byteLength, (whole.filled + byteLength) * GROWTH));
+      whole.bytes.copy(larger, 0, 0, whole.filled);
+      whole.bytes = larger;
+    }
     whole.filled += lent.bytes.copy(whole.bytes, whole.filled, offset, offset + byteLength);
-    if (whole.filled < whole.bytes.length) return;
+    if (whole.filled < whole.byteLength) return;
     this.whole = null;
     handler(whole.tag, memoryOf(whole.bytes), 0, whole.filled);
   }

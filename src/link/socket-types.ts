@@ -82,6 +82,8 @@ export interface SocketLink {
 
 /** An open end. Its `close` only lets go of the link on this thread: the socket belongs to the `SocketLink`. */
 export interface OpenSocketLink extends Link {
+  /** Past 'open', what is sent is discarded. A failed write shows here at once, before any callback. */
+  readonly state: 'open' | 'draining' | 'over';
   /**
    * Starts a clean end, and discards what is sent afterwards. Keep flushing and polling until `onEnd`, which comes
    * when the other side has taken in every frame. If the other side has finished first, this one is cut off: what it

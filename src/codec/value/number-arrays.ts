@@ -60,13 +60,13 @@ function tryNumbers(writer: BatchWriter, array: readonly unknown[], count: numbe
 }
 
 export function readInt32Array(reader: BatchReader): number[] {
-  const array = new Array<number>(reader.int32());
+  const array = new Array<number>(reader.count());
   for (let i = 0; i < array.length; i++) array[i] = reader.int32();
   return array;
 }
 
 export function readNumberArray(reader: BatchReader): number[] {
-  const array = new Array<number>(reader.int32());
+  const array = new Array<number>(reader.count());
   for (let i = 0; i < array.length; i++) array[i] = reader.number();
   return array;
 }

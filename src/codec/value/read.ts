@@ -3,6 +3,7 @@ import { asUint8Array } from '../copy-bytes.js';
 import { literalKey, Source } from '../source.js';
 import type { Properties } from './kind.js';
 import { readInt32Array, readNumberArray } from './number-arrays.js';
+import { parseKeys } from './shapes.js';
 import * as tags from './tags.js';
 
 type ReadShape = (input: ValueReader) => Properties;
@@ -20,11 +21,14 @@ export function readValue(reader: BatchReader): unknown {
     input = new ValueReader(reader);
     valueReaders.set(reader, input);
   }
+  input.newShapes = 0;
   return input.value();
 }
 
 /** Reads values from one BatchReader. */
 class ValueReader {
+  /** Defined by the value that is being read. Each may cost a compilation, so a stranger gets no more than a writer needs. */
+  newShapes = 0;
   /** What each shape's tag stands for. A batch defines a tag before it uses it, so old entries do no harm. */
   private readonly shapes: ReadShape[] = [];
 
@@ -78,25 +82,26 @@ class ValueReader {
   }
 
   private elements(): unknown[] {
-    const array = new Array<unknown>(this.reader.int32());
+    const array = new Array<unknown>(this.reader.count());
     for (let i = 0; i < array.length; i++) array[i] = this.value();
     return array;
   }
 
   private map(): Map<unknown, unknown> {
     const map = new Map<unknown, unknown>();
-    for (let left = this.reader.int32(); left > 0; left--) map.set(this.value(), this.value());
+    for (let left = this.reader.count(); left > 0; left--) map.set(this.value(), this.value());
     return map;
   }
 
   /** With no prototype, `__proto__` is a key like any other, and V8 makes no hidden class for each new key. */
   private pairs(): Properties {
     const object: Properties = Object.create(null);
-    for (let left = this.reader.int32(); left > 0; left--) object[this.reader.string()] = this.value();
+    for (let left = this.reader.count(); left > 0; left--) object[this.reader.string()] = this.value();
     return object;
   }
 
   private newShape(): Properties {
+    if (++this.newShapes > tags.SHAPES_PER_BATCH) throw new RangeError('a value defines too many shapes');
     const index = this.reader.byte() - tags.FIRST_SHAPE;
     const json = this.reader.string();
     this.shapes[index] = compiledShapes.get(json) ?? compileRead(json);
@@ -105,7 +110,7 @@ class ValueReader {
 }
 
 function compileRead(json: string): ReadShape {
-  const properties = (JSON.parse(json) as string[]).map((key) => `${literalKey(key)}: input.value()`);
+  const properties = parseKeys(json).map((key) => `${literalKey(key)}: input.value()`);
   const read = new Source().compile<ReadShape>(`return (input) => ({ ${properties.join(', ')} });`);
   if (compiledShapes.size === MAX_COMPILED_SHAPES) compiledShapes.delete(compiledShapes.keys().next().value as string);
   compiledShapes.set(json, read);

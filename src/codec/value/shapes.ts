@@ -9,6 +9,8 @@ export const HOT_SIGHTINGS = 256;
 /** V8 keeps a larger literal as a hash table, so generated code would gain little. */
 const MAX_KEYS = 127;
 const MAX_KEY_UNITS = 4096;
+/** An escape takes six units, and each key has its quotes and a comma. */
+const MAX_JSON_UNITS = 6 * MAX_KEY_UNITS + 3 * MAX_KEYS + 1;
 const BUCKET_BITS = 8;
 const BUCKET_SHAPES = 4;
 
@@ -62,9 +64,19 @@ function areSame(known: readonly string[], keys: readonly string[]): boolean {
   return true;
 }
 
+const areTooLong = (keys: readonly string[]) => keys.reduce((units, key) => units + key.length, 0) > MAX_KEY_UNITS;
+
+/** The keys in a shape's JSON. They become code and are cached, so it throws for any that a writer would not send. */
+export function parseKeys(json: string): readonly string[] {
+  const keys: unknown = json.length <= MAX_JSON_UNITS && JSON.parse(json);
+  const isList = Array.isArray(keys) && keys.length <= MAX_KEYS && keys.every((key) => typeof key === 'string');
+  if (!isList || areTooLong(keys)) throw new RangeError('a shape is not a short list of keys');
+  return keys;
+}
+
 /** A newcomer wears down the weakest shape, so that keys which never repeat only ever displace each other. */
 function admit(bucket: Shape[], keys: readonly string[]): void {
-  if (keys.reduce((units, key) => units + key.length, 0) > MAX_KEY_UNITS) return;
+  if (areTooLong(keys)) return;
   if (bucket.length < BUCKET_SHAPES) {
     bucket.push(new Shape(keys));
     return;

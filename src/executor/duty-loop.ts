@@ -76,7 +76,8 @@ export class DutyLoop {
     this.afterCycle();
     this.justWorked ||= worked;
     if (worked || this.isWanted) return 0;
-    cells[idleSinceAt] = idleSince || executor.now;
+    // One that waits for its receivers has work enough.
+    if (!executor.tasks.some((task) => task.full)) cells[idleSinceAt] = idleSince || executor.now;
     return executor.dueAt;
   }
 

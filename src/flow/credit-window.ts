@@ -3,6 +3,7 @@ export const TUPLE_OVERHEAD_BYTES = 32;
 
 export const SMALLEST_WINDOW_BYTES = 512;
 export const LARGEST_WINDOW_BYTES = 2 * 1024 * 1024;
+const GROWTH = 4;
 /** A receiver that never runs dry keeps about this much work waiting for it. */
 const QUEUE_MS = 100;
 /** So many requests for credit may be unanswered whatever their size, so one large tuple can follow another. */
@@ -11,7 +12,7 @@ const FREE_REQUESTS = 2;
 /**
  * The sender's side of the credit protocol, for one receiving task: how many bytes may be on their way to it.
  *
- * The window doubles when the sender was held back and the receiver ran dry all the same. When the receiver does not
+ * The window grows when the sender was held back and the receiver ran dry all the same. When the receiver does not
  * run dry, the window becomes what it consumes in QUEUE_MS. So a fast bolt gets deep queues, and a slow one short.
  *
  * The receiver grants only when asked, so a trickle of tuples wakes no sender. A closed window always has
@@ -49,7 +50,7 @@ export class CreditWindow {
     this.grantedInPeriod += bytes;
     const elapsedMs = now - this.periodStart;
     if (ranDry) {
-      if (this.heldBack) this.resize(this.bytes * 2);
+      if (this.heldBack) this.resize(this.bytes * GROWTH);
       this.heldBack = false;
     } else if (elapsedMs >= QUEUE_MS) {
       this.resize(Math.min(this.bytes, (this.grantedInPeriod * QUEUE_MS) / elapsedMs));

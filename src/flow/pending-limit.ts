@@ -3,14 +3,15 @@ export const AUTO_PENDING_BYTES = 256 * 1024 * 1024;
 /** About what the engine keeps for one pending tree, beside its tuple. */
 export const TREE_OVERHEAD_BYTES = 200;
 const LONGEST_QUEUEING_MS = 2000;
+const FASTEST_GROWTH = 8;
 
 /**
  * `maxSpoutPending` for one spout task. A number limits its pending trees. 'auto' limits their weight, and controls
  * how many of them are *flowing*: queued or on their way, as opposed to parked in a bolt that holds or awaits them.
  *
  * It works in rounds. A round lasts until all that flowed at its start has left, so it measures the slowest path,
- * however many trees take a quick one. A round past the target scales the limit down to fit. One within a quarter
- * of it doubles the limit, if the spout was held back: a quarter, since a round shows a doubling one round late.
+ * however many trees take a quick one. A round past the target scales the limit down to fit. A shorter one
+ * raises it, if the spout was held back: by the square root of the room left, since a round shows a rise one round late.
  */
 export class PendingLimit {
   pending = 0;
@@ -101,7 +102,7 @@ export class PendingLimit {
       const fitting = Math.floor((this.cohort * this.targetMs) / roundMs);
       this.flowLimit = Math.max(this.floor, Math.min(this.flowLimit, fitting));
     } else if (this.heldBack && roundMs * 4 <= this.targetMs) {
-      this.flowLimit *= 2;
+      this.flowLimit *= Math.min(FASTEST_GROWTH, Math.floor(Math.sqrt(this.targetMs / roundMs)));
     }
     this.heldBack = !this.hasRoomToFlow;
   }

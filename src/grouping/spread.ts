@@ -25,7 +25,10 @@ const WORTH_MOVING_MS = 0.001;
 /** The edge must have cost this thread so much time, and a fifth of its recent time, before any is moved. */
 const PATIENCE_MS = 10;
 const PATIENCE_SHARE = 0.2;
-const IDLE_MS = 0.2;
+/** A thread with work of its own also idles now and then, but not for this long. */
+const IDLE_MS = 5;
+/** Enough, if its lease has only just ended. */
+const IDLE_AGAIN_MS = 0.2;
 /** A thread that we keep busy never looks idle. So it keeps getting work for this long, and must then go idle again. */
 const LEASE_MS = 200;
 const LEASE_CALLS = 100;
@@ -58,7 +61,7 @@ export class Spread<Near extends NearTask, Far extends FarTask> {
     private readonly far: readonly Far[],
     private readonly host: SpreadHost,
   ) {
-    this.leaseEnds = far.map(() => 0);
+    this.leaseEnds = far.map(() => -Infinity);
   }
 
   next(size: number): Near | Far {
@@ -112,8 +115,9 @@ export class Spread<Near extends NearTask, Far extends FarTask> {
     const wanted = this.isCostly || this.near.some((task) => task.backlog > 0);
     if (!wanted && this.helpers.length === 0) return;
     this.helpers = this.far.filter((task, index) => {
-      if (wanted && task.idleMs(now) >= IDLE_MS)
-        this.leaseEnds[index] = now + Math.max(LEASE_MS, LEASE_CALLS * this.callMs);
+      const leaseMs = Math.max(LEASE_MS, LEASE_CALLS * this.callMs);
+      const isRecent = now - this.leaseEnds[index] < leaseMs / 10;
+      if (wanted && task.idleMs(now) >= (isRecent ? IDLE_AGAIN_MS : IDLE_MS)) this.leaseEnds[index] = now + leaseMs;
       task.watch(this.leaseEnds[index] > now);
       return this.leaseEnds[index] > now;
     });

@@ -1,6 +1,7 @@
 import { InvalidArgumentError, Option } from 'commander';
 import type { Options } from '../base/options.js';
 import { messageOf } from '../base/preview.js';
+import { drpcFlag } from './drpc.js';
 import { LOG_THRESHOLDS, type LogThreshold } from './logger.js';
 
 type Pairs = Readonly<Record<string, unknown>>;
@@ -9,6 +10,7 @@ type Pairs = Readonly<Record<string, unknown>>;
 export interface RunFlags {
   readonly logLevel: LogThreshold;
   readonly stopTimeoutMs: number;
+  readonly drpc?: readonly string[];
   readonly param?: Pairs;
   readonly params?: Pairs;
 }
@@ -28,6 +30,7 @@ export function runFlags(): Option[] {
     setting('--max-tuple-bytes <bytes>', 'the largest tuple'),
     setting('--max-overflow-bytes <bytes>', 'what one task may emit while downstream is full'),
     setting('--wait <strategy>', 'what an idle thread does: adaptive, spin or park'),
+    drpcFlag(),
     new Option('--log-level <level>', 'the least level that is logged').choices(LOG_THRESHOLDS).default('info'),
     new Option('--stop-timeout-ms <ms>', 'how long a drain may take after a signal, or Infinity')
       .argParser(parseDuration)
@@ -36,7 +39,7 @@ export function runFlags(): Option[] {
 }
 
 /** Only what was given, so that the topology's own defaults hold for the rest. `start` checks the values. */
-export function optionsOf({ logLevel, stopTimeoutMs, param, params, ...settings }: RunFlags): Options {
+export function optionsOf({ logLevel, stopTimeoutMs, drpc, param, params, ...settings }: RunFlags): Options {
   return param || params ? { ...settings, params: { ...params, ...param } } : settings;
 }
 

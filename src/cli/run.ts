@@ -2,8 +2,10 @@ import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { inspect } from 'node:util';
 import { systemClock } from '../base/clock.js';
+import type { DrpcServer } from '../drpc/index.js';
 import { type App, start, type Topology } from '../index.js';
 import { loadTopology } from '../topology/load.js';
+import { startDrpc } from './drpc.js';
 import { optionsOf, type RunFlags } from './flags.js';
 import { textLogger } from './logger.js';
 import { OwnOutput } from './own-output.js';
@@ -20,6 +22,7 @@ export class Run {
   private progress: ProgressLine | undefined;
   /** Unset while the module loads. */
   private starting: Promise<App> | undefined;
+  private drpc: DrpcServer | undefined;
   private pipeClosedAtMs: number | undefined;
   private stopping = false;
   private exiting = false;
@@ -43,9 +46,11 @@ export class Run {
     const options = optionsOf(this.flags);
     const topology = (await loadTopology(moduleUrl, options.params ?? {})) as Topology;
     if (this.exiting) return;
-    this.starting = start(topology, { ...options, logger: textLogger(this.flags.logLevel) });
+    const logger = textLogger(this.flags.logLevel);
+    this.starting = start(topology, { ...options, logger });
     const app = await this.starting;
     if (app.threads === 0) this.output.serveTasks();
+    if (this.flags.drpc) this.drpc = await startDrpc(app, topology, this.flags.drpc, logger);
     this.progress?.follow(app);
     await app.done;
   }
@@ -107,6 +112,7 @@ export class Run {
     if (this.exiting) return;
     this.exiting = true;
     this.progress?.stop();
+    await this.drpc?.close();
     await this.output.flush();
     releaseSignals();
     process.exit();

@@ -1,0 +1,69 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import type { AddressInfo, Socket } from 'node:net';
+import { invalidOption } from '../base/option-rules.js';
+import { messageOf } from '../base/preview.js';
+import { HttpExchange } from './http.js';
+import type { Address } from './options.js';
+import type { Service } from './service.js';
+
+/** HTTP begins with a method in capitals. Thrift begins with a frame's length, whose top byte is far smaller. */
+const LEAST_HTTP_BYTE = 'A'.charCodeAt(0);
+const LOOPBACK = /^(?:(?:::ffff:)?127\.|::1$)/;
+
+/** One port. Each connection speaks HTTP or Thrift, and its first byte says which. */
+export class Listener {
+  private readonly server: Server;
+  private readonly sockets = new Set<Socket>();
+  private loopbackName: string | null = null;
+
+  constructor(private readonly service: Service) {
+    const { receiveTimeoutMs, maxConnections } = service.limits;
+    const onRequest = (request: IncomingMessage, response: ServerResponse) =>
+      void new HttpExchange(service, request, response).run(this.loopbackName);
+    const connectionsCheckingInterval = Math.ceil(receiveTimeoutMs / 4);
+    this.server = createServer({ requestTimeout: receiveTimeoutMs, connectionsCheckingInterval }, onRequest);
+    this.server.maxConnections = maxConnections;
+    this.server.on('checkContinue', onRequest);
+    // The HTTP server does the listening, since only then does it enforce its timeouts.
+    const [speakHttp] = this.server.listeners('connection');
+    this.server.removeAllListeners('connection');
+    this.server.on('connection', (socket) => this.accept(socket, () => speakHttp.call(this.server, socket)));
+  }
+
+  async listen({ host, port }: Address): Promise<Address> {
+    await once(this.server.listen(port, host), 'listening').catch((cause) => {
+      throw invalidOption(`DRPC cannot listen on port ${port} of ${host}: ${messageOf(cause)}`, cause);
+    });
+    const bound = this.server.address() as AddressInfo;
+    this.loopbackName = LOOPBACK.test(bound.address) ? host : null;
+    return { host: bound.address, port: bound.port };
+  }
+
+  /** Frees the port at once, and hangs up on every client after `answered`. */
+  async close(answered: Promise<unknown>): Promise<void> {
+    const closed = new Promise((resolve) => this.server.close(resolve));
+    await answered;
+    for (const socket of this.sockets) socket.destroy();
+    await closed;
+  }
+
+  /** A client may connect long before its first call, as Storm's does. */
+  private accept(socket: Socket, speakHttp: () => void): void {
+    const hangUp = () => socket.destroy();
+    this.sockets.add(socket);
+    socket.on('close', () => this.sockets.delete(socket));
+    socket.on('error', hangUp).on('end', hangUp);
+    socket.once('data', async (chunk: Buffer) => {
+      socket.off('end', hangUp).pause().unshift(chunk);
+      if (chunk[0] >= LEAST_HTTP_BYTE) speakHttp();
+      else await this.speakThrift(socket).catch(hangUp);
+      socket.resume();
+    });
+  }
+
+  private async speakThrift(socket: Socket): Promise<void> {
+    const { ThriftConnection } = await import('./thrift.js');
+    new ThriftConnection(this.service, socket).start();
+  }
+}

@@ -1,0 +1,61 @@
+import { custom } from 'zod/mini';
+import { between, COUNT, checkGroup, invalidOption, type Rule } from '../base/option-rules.js';
+import { preview } from '../base/preview.js';
+
+export interface DrpcOptions {
+  /** Each is a port, or 'HOST:PORT', and speaks both protocols. The host is 127.0.0.1 unless given. */
+  listen: readonly (number | string)[];
+  /** The names of the rpcs to serve. Default: all. */
+  rpcs?: readonly string[] | undefined;
+  /** An HTTP body, or a Thrift frame. Default 1 MiB, as in Storm. */
+  maxRequestBytes?: number | undefined;
+  /** For each address. Default 1,024. */
+  maxConnections?: number | undefined;
+  /** How long a client may take to send a request. Default 10,000. */
+  receiveTimeoutMs?: number | undefined;
+  /** Each call's deadline. Default 30,000. */
+  timeoutMs?: number | undefined;
+}
+
+export interface Address {
+  readonly host: string;
+  readonly port: number;
+}
+
+export interface Limits {
+  readonly maxRequestBytes: number;
+  readonly maxConnections: number;
+  readonly receiveTimeoutMs: number;
+  readonly timeoutMs: number;
+}
+
+const ADDRESS = /^(?:(?:\[(?<ipv6>[^\]]+)\]|(?<name>[^:[\]]+)):)?(?<port>\d{1,5})$/;
+const DAY_MS = 24 * 60 * 60 * 1000;
+
+const isList = (given: unknown): given is unknown[] => Array.isArray(given) && given.length > 0;
+
+const RULES: Readonly<Record<keyof DrpcOptions, Rule>> = {
+  listen: { schema: custom(isList), expected: "a list of ports or addresses, such as [3772, '0.0.0.0:3774']" },
+  rpcs: {
+    schema: custom((names) => isList(names) && names.every((name) => typeof name === 'string')),
+    expected: 'a list of one name or more',
+  },
+  maxRequestBytes: between(1, 2 ** 28, ' (256 MiB)'),
+  maxConnections: COUNT,
+  receiveTimeoutMs: between(1, DAY_MS, ' (a day)'),
+  timeoutMs: between(1, DAY_MS, ' (a day)'),
+};
+
+export function checkDrpcOptions(given: unknown) {
+  const options = checkGroup<DrpcOptions>(RULES, given, 'drpc', '');
+  if (!options.listen) throw invalidOption(`DRPC needs the option listen: ${RULES.listen.expected}`);
+  const { maxRequestBytes = 2 ** 20, maxConnections = 1024, receiveTimeoutMs = 10_000, timeoutMs = 30_000 } = options;
+  const limits: Limits = { maxRequestBytes, maxConnections, receiveTimeoutMs, timeoutMs };
+  return { addresses: options.listen.map(addressOf), rpcs: options.rpcs, limits };
+}
+
+export function addressOf(given: number | string): Address {
+  const { ipv6, name, port } = ADDRESS.exec(String(given))?.groups ?? {};
+  if (Number(port) <= 65_535) return { host: ipv6 ?? name ?? '127.0.0.1', port: Number(port) };
+  throw invalidOption(`A DRPC address is a port up to 65535, HOST:PORT or [IPV6]:PORT, not ${preview(given)}`);
+}

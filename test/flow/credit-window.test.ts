@@ -1,0 +1,70 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { CreditWindow, LARGEST_WINDOW_BYTES, SMALLEST_WINDOW_BYTES } from '../../src/flow/credit-window.js';
+
+/** A sender and its receiver, which grants only when a frame asks. */
+class Lane {
+  window = new CreditWindow();
+  frames = [];
+  consumedBytes = 0;
+  nowMs = 0;
+
+  /** Sends frames until it is out of credit, or has sent `most`. */
+  send(bytesOf, most = Infinity) {
+    for (let sent = 0; sent < most; sent++) {
+      if (!this.window.isOpen) return this.window.holdBack();
+      const bytes = bytesOf();
+      this.frames.push({ bytes, asks: this.window.spend(bytes, false) });
+    }
+  }
+
+  consume(most, frameMs) {
+    for (let taken = 0; taken < most && this.frames.length > 0; taken++) {
+      const { bytes, asks } = this.frames.shift();
+      this.consumedBytes += bytes;
+      this.nowMs += frameMs;
+      if (!asks) continue;
+      this.window.grant(this.consumedBytes, 1, this.frames.length === 0, this.nowMs);
+      this.consumedBytes = 0;
+    }
+  }
+}
+
+test('a closed window always has a grant coming, and what is on its way is bounded', () => {
+  const step = fc.record({
+    bytes: fc.oneof(fc.integer({ min: 32, max: 300 }), fc.integer({ min: 32, max: 5_000_000 })),
+    sends: fc.nat(30),
+    takes: fc.nat(40),
+    frameMs: fc.constantFrom(0, 1, 500),
+  });
+  const property = fc.property(fc.array(step, { maxLength: 100, size: 'max' }), (steps) => {
+    const lane = new Lane();
+    const largestFrame = Math.max(0, ...steps.map(({ bytes }) => bytes));
+    for (const { bytes, sends, takes, frameMs } of steps) {
+      lane.send(() => bytes, sends);
+      expect(lane.window.outstandingBytes).toBeLessThanOrEqual(LARGEST_WINDOW_BYTES + 2 * largestFrame);
+      lane.consume(takes, frameMs);
+      expect(lane.window.isOpen || lane.frames.some(({ asks }) => asks)).toBe(true);
+    }
+  });
+  fc.assert(property, { seed: 3 });
+});
+
+test('a fast receiver gets the largest window, and about 100 ms of work once it slows down', () => {
+  const lane = new Lane();
+  const play = (rounds, takes, frameMs) => {
+    for (let round = 0; round < rounds; round++) {
+      lane.send(() => 1000);
+      lane.consume(takes, frameMs);
+    }
+    return lane.window.bytes;
+  };
+  expect(play(20, Infinity, 0)).toBe(LARGEST_WINDOW_BYTES);
+  expect(play(3000, 1, 10)).toBe(10 * 1000);
+  expect(play(50, 1, 1000)).toBe(SMALLEST_WINDOW_BYTES);
+});
+
+test('a trickle seldom asks for a grant', () => {
+  const window = new CreditWindow();
+  expect([40, 40, 40, 40].map((bytes) => window.spend(bytes, false))).toEqual([false, false, false, true]);
+});

@@ -1,0 +1,55 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { Pace } from '../../src/flow/pace.js';
+import { PollBackoff } from '../../src/flow/poll-backoff.js';
+
+fc.configureGlobal({ seed: 3 });
+
+test('a stride settles near 50 µs of calls, whatever came before', () => {
+  const anyCallMs = fc.integer({ min: -20, max: 6 }).map((power) => 2 ** power);
+  fc.assert(
+    fc.property(fc.array(fc.tuple(fc.nat(300), fc.oneof(fc.constant(0), anyCallMs))), anyCallMs, (history, callMs) => {
+      const pace = new Pace();
+      for (const [calls, elapsedMs] of history) pace.record(Math.min(calls, pace.stride), elapsedMs);
+      for (let strides = 0; strides < 20; strides++) pace.record(pace.stride, pace.stride * callMs);
+      expect(pace.stride).toBe(Math.max(1, Math.min(256, Math.floor(0.05 / callMs))));
+      expect(pace.isSlow).toBe(callMs >= 0.25);
+    }),
+  );
+});
+
+test('a task that is slow every few calls stays suspect in between', () => {
+  const pace = new Pace();
+  for (let call = 0; call < 50; call++) {
+    pace.record(1, call % 5 === 0 ? 10 : 0);
+    expect([pace.isSlow, pace.stride]).toEqual([true, 1]);
+  }
+});
+
+test('an idle spout is asked again after a small share of its idle time, and 40 times a second in the end', () => {
+  fc.assert(
+    fc.property(fc.nat(), (idleSince) => {
+      const backoff = new PollBackoff(false);
+      const pauses = [];
+      for (let now = idleSince; pauses.length < 120; now += pauses.at(-1)) {
+        backoff.cameEmpty(now, now);
+        pauses.push(Math.max(0, backoff.dueAt - now));
+        expect(pauses.at(-1)).toBeLessThan(1 + (now - idleSince) / 10);
+      }
+      expect(pauses[0]).toBe(0);
+      expect(pauses.at(-1)).toBeCloseTo(25);
+      backoff.reset();
+      expect(backoff.dueAt).toBe(0);
+    }),
+    { numRuns: 20 },
+  );
+});
+
+test.each([
+  ['is eager', true, 0],
+  ['did its own waiting', false, 5],
+])('a spout that %s is asked again at once', (_, isEager, callMs) => {
+  const backoff = new PollBackoff(isEager);
+  for (let now = 100; now < 1000; now += 100) backoff.cameEmpty(now - callMs, now);
+  expect(backoff.dueAt).toBe(0);
+});

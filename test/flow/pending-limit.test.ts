@@ -1,0 +1,68 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { AUTO_PENDING_BYTES, PendingLimit } from '../../src/flow/pending-limit.js';
+
+fc.configureGlobal({ seed: 3 });
+
+/** An endless spout before a queue that serves one tree per `serviceMs`. Returns how long each tree took. */
+function latenciesOf(limit, serviceMs, trees) {
+  const queue = [];
+  return Array.from({ length: trees }, (_, served) => {
+    const now = served * serviceMs;
+    limit.review(now);
+    while (limit.hasRoom) {
+      limit.add(0);
+      queue.push({ at: now, round: limit.startFlowing() });
+    }
+    limit.review(now);
+    const { at, round } = queue.shift();
+    limit.stopFlowing(round);
+    limit.remove(0);
+    return now + serviceMs - at;
+  });
+}
+
+test('a number is the most that can be pending', () => {
+  fc.assert(
+    fc.property(fc.integer({ min: 1, max: 200 }), (most) => {
+      expect(Math.max(...latenciesOf(new PendingLimit(most, 2, 1000), 1, 500))).toBe(most);
+    }),
+  );
+});
+
+test("'auto' opens up, and keeps queueing below a third of the timeout", () => {
+  const property = fc.property(
+    fc.integer({ min: 1, max: 50 }),
+    fc.integer({ min: 2000, max: 8000 }),
+    (serviceMs, timeoutMs) => {
+      const latencies = latenciesOf(new PendingLimit('auto', 1, timeoutMs), serviceMs, 5000);
+      expect(Math.max(...latencies)).toBeLessThan(timeoutMs / 3);
+      expect(latencies.at(-1)).toBeGreaterThan(timeoutMs / 32);
+    },
+  );
+  fc.assert(property, { numRuns: 40 });
+});
+
+test("'auto' comes down to its floor behind a bolt that has become slow", () => {
+  const limit = new PendingLimit('auto', 3, 1000);
+  let now = 0;
+  const playRound = (roundMs) => {
+    const rounds = [];
+    while (limit.hasRoom) rounds.push(limit.startFlowing());
+    limit.review(now);
+    for (const round of rounds) limit.stopFlowing(round);
+    now += roundMs;
+    limit.review(now);
+    return limit.flowLimit;
+  };
+  expect([1, 1, 1, 500, 5000].map(playRound)).toEqual([6, 12, 24, 12, 3]);
+});
+
+test("parked trees count against 'auto' only by their weight", () => {
+  const limit = new PendingLimit('auto', 1, 1000);
+  while (limit.hasRoom) {
+    limit.add(2 ** 20);
+    limit.stopFlowing(limit.startFlowing());
+  }
+  expect([limit.pending, limit.hasRoomToFlow]).toEqual([AUTO_PENDING_BYTES / 2 ** 20, true]);
+});

@@ -1,0 +1,142 @@
+import { systemClock } from '../base/clock.js';
+import { WaterspoutError } from '../base/errors.js';
+import { preview } from '../base/preview.js';
+import { BatchReader } from '../codec/batch-reader.js';
+import type { Fields, Tuple } from '../codec/fields.js';
+import type { Schema } from '../codec/schema.js';
+import type { FrameHandler, FrameReceiver } from '../link/link.js';
+import { compileDecoder, type Decoder, malformed } from './code.js';
+import type { Step, WaitLoop } from './wait-loop.js';
+
+export interface Reader<F extends Fields> extends AsyncIterable<Tuple<F>> {
+  /** Resolves when every writer has closed. If one died, it rejects after the last tuple. */
+  forEach(handler: (tuple: Tuple<F>, endOfBatch: boolean) => void): Promise<void>;
+}
+
+/** Where a reader's frames come from: a ring for each writer, or a socket. */
+export interface Inlet {
+  readonly loop: WaitLoop;
+  readonly receivers: readonly FrameReceiver[];
+  /** True once nothing more will arrive. */
+  hasEnded(): boolean;
+  /** Throws unless the end was a clean one. */
+  check(): void;
+  /** Lets go of everything. `isDrained` says that the reader has finished with every tuple that arrived. */
+  close(isDrained: boolean): void;
+}
+
+/** A busy reader gives the event loop a turn this often. */
+const TURN_MS = 1;
+/** Tuples between looks at the clock. It begins each turn at 1 and doubles, so a slow handler is soon noticed. */
+const LONGEST_STRIDE = 1024;
+
+export class ChannelReader<F extends Fields> implements Reader<F> {
+  private readonly batch = new BatchReader();
+  private readonly decoder: Decoder<Tuple<F>>;
+  /** The receiver that the batch came from. They take turns, a batch each. */
+  private current = 0;
+  private isStarted = false;
+  private isDrained = false;
+
+  constructor(
+    schema: Schema,
+    private readonly inlet: Inlet,
+  ) {
+    this.decoder = compileDecoder(schema, this.batch);
+  }
+
+  async forEach(handler: (tuple: Tuple<F>, endOfBatch: boolean) => void): Promise<void> {
+    if (typeof handler !== 'function') throw new TypeError(`forEach takes a function, not ${preview(handler)}`);
+    this.start();
+    try {
+      await this.inlet.loop.until(() => this.deliver(handler));
+      this.inlet.check();
+    } finally {
+      this.close();
+    }
+  }
+
+  async *[Symbol.asyncIterator](): AsyncIterator<Tuple<F>> {
+    const { batch, decoder, inlet } = this;
+    const step: Step = () => (this.hasTuple() || this.isDrained ? 'done' : 'idle');
+    this.start();
+    try {
+      while (!this.isDrained) {
+        await inlet.loop.until(step);
+        const turnEndsAtMs = systemClock.now() + TURN_MS;
+        while (this.hasTuple()) {
+          while (!batch.isDone) yield decoder.read();
+          // Only now has the loop's body finished with the last tuple.
+          this.release();
+          if (systemClock.now() > turnEndsAtMs) break;
+        }
+      }
+      inlet.check();
+    } finally {
+      this.close();
+    }
+  }
+
+  private start(): void {
+    if (this.isStarted) {
+      throw new WaterspoutError(
+        'INVALID_OPTION',
+        'This reader is already being read, or has been. For two consumers, name two readers in the option readers',
+      );
+    }
+    this.isStarted = true;
+  }
+
+  private deliver(handler: (tuple: Tuple<F>, endOfBatch: boolean) => void): ReturnType<Step> {
+    if (!this.hasTuple()) return this.isDrained ? 'done' : 'idle';
+    const turnEndsAtMs = systemClock.now() + TURN_MS;
+    let stride = 1;
+    do {
+      this.decoder.deliver(handler, stride);
+      if (this.batch.isDone) this.release();
+      stride = Math.min(stride * 2, LONGEST_STRIDE);
+    } while (systemClock.now() < turnEndsAtMs && this.hasTuple());
+    return 'worked';
+  }
+
+  private hasTuple(): boolean {
+    if (!this.batch.isDone || this.tryOpenBatch()) return true;
+    if (!this.inlet.hasEnded()) return false;
+    // The last batch may have come between the two looks.
+    this.isDrained = !this.tryOpenBatch();
+    return !this.isDrained;
+  }
+
+  private tryOpenBatch(): boolean {
+    const { receivers } = this.inlet;
+    for (let tries = 0; tries < receivers.length; tries++) {
+      this.current = (this.current + 1) % receivers.length;
+      while (receivers[this.current].poll(this.openBatch, 1)) {
+        if (!this.batch.isDone) return true;
+        // A piece of a long frame, which has been copied.
+        this.release();
+      }
+    }
+    return false;
+  }
+
+  private readonly openBatch: FrameHandler = (_tag, memory, offset, byteLength) => {
+    try {
+      this.batch.open(memory, offset);
+      this.batch.checkHeader(offset + byteLength);
+    } catch (error) {
+      throw malformed(error);
+    }
+  };
+
+  private release(): void {
+    this.batch.close();
+    this.inlet.receivers[this.current].release();
+  }
+
+  /** A batch that was left halfway is never released, so no follower sees it. */
+  private close(): void {
+    this.batch.close();
+    this.inlet.close(this.isDrained);
+  }
+}

@@ -1,4 +1,6 @@
 import type { Case } from '../harness/case.js';
+import { channel } from './channel.js';
+import { channelTransport } from './channel-transport.js';
 import { components } from './components.js';
 import { micro } from './micro.js';
 import { threads } from './threads.js';
@@ -9,4 +11,6 @@ export const suites: Readonly<Record<string, readonly Case[]>> = {
   threads,
   micro,
   components,
+  channel,
+  transport: channelTransport,
 };

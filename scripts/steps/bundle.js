@@ -10,6 +10,7 @@ const ENTRY_POINTS = {
   testing: 'src/testing/index.ts',
   cli: 'src/cli/main.ts',
   thread: 'src/supervisor/thread-main.ts',
+  worker: 'src/supervisor/workers/worker-main.ts',
 };
 
 /** Bundles src/ into a few flat files in dist/, since every thread pays for each module that it loads. */

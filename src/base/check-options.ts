@@ -1,17 +1,27 @@
 // What each option of a run must be.
 
-import { custom, gt, literal, number, union } from 'zod/mini';
+import { array, custom, gt, literal, maxLength, minLength, number, string, union } from 'zod/mini';
 import { MAX_THREADS } from './cores.js';
 import { isRecord } from './is-record.js';
 import { between, COUNT, checkGroup, checkValue, invalidOption, type Rule } from './option-rules.js';
-import type { Options } from './options.js';
+import type { LimitOptions, Options } from './options.js';
 import { preview } from './preview.js';
+import { checkTransport } from './transport-options.js';
 
+const MAX_WORKERS = 256;
 const GIB = 2 ** 30;
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error'];
 
 const RULES: Readonly<Record<keyof Options, Rule>> = {
   threads: between(0, MAX_THREADS),
+  workers: between(0, MAX_WORKERS),
+  peers: {
+    schema: array(string()).check(minLength(1), maxLength(MAX_WORKERS)),
+    expected: `a list of 1 to ${MAX_WORKERS} addresses, such as ['10.0.0.1:6700', '10.0.0.2:6700']`,
+  },
+  index: between(0, MAX_WORKERS - 1),
+  transport: { schema: custom(isRecord), expected: 'an object, such as { batchBytes: 65536 }', isSecret: true },
+  limits: { schema: custom(isRecord), expected: 'an object, such as { heapBytes: 2 ** 30 }' },
   parallelism: { schema: custom(isRecord), expected: 'an object of task counts by component, such as { count: 4 }' },
   params: { schema: custom(isRecord), expected: "an object of plain data, such as { path: 'book.txt' }" },
   messageTimeoutMs: {
@@ -31,34 +41,20 @@ const RULES: Readonly<Record<keyof Options, Rule>> = {
   onFailure: { schema: custom((value) => typeof value === 'function'), expected: 'a function' },
 };
 
-const FOR_WORKER_PROCESSES = ['workers', 'transport', 'limits'];
+const LIMIT_RULES: Readonly<Record<keyof LimitOptions, Rule>> = {
+  heapBytes: between(16 * 2 ** 20, 2 ** 40, ' (16 MiB to 1 TiB)'),
+};
 
 /** `origin` says in errors where the options came from, when that is not the call to `start`. */
 export function checkOptions(given: unknown, origin: string | null): Options {
   const where = origin === null ? '' : ` in ${origin}`;
-  for (const [name, value] of isRecord(given) ? Object.entries(given) : []) refuseForWorkers(name, value, where);
-  const options = checkGroup<Options>(
-    RULES,
-    isRecord(given) && given.workers === 0 ? { ...given, workers: undefined } : given,
-    null,
-    where,
-  );
+  const options = checkGroup<Options>(RULES, given, null, where);
+  checkTransport(options.transport, where);
+  checkGroup<LimitOptions>(LIMIT_RULES, options.limits, 'limits', where);
   for (const [id, tasks] of Object.entries(options.parallelism ?? {})) {
     if (tasks !== undefined) checkValue(COUNT, tasks, `parallelism of ${JSON.stringify(id)}${where}`);
   }
   return options;
-}
-
-function refuseForWorkers(name: string, value: unknown, where: string): void {
-  if (value === undefined || (name === 'workers' && value === 0)) return;
-  if (FOR_WORKER_PROCESSES.includes(name)) {
-    // An object is not shown, since `transport` can hold a secret.
-    const shown = typeof value === 'number' ? `: ${value}` : '';
-    throw invalidOption(
-      `The option ${name}${shown}${where} is not supported by this version, which runs a topology in one process. ` +
-        'Leave it out, and use threads for more cores',
-    );
-  }
 }
 
 /** Tasks on the host's own thread get the clone too, so that no result depends on where a task runs. */

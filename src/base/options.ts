@@ -1,15 +1,24 @@
 import { checkOptions, cloneParams } from './check-options.js';
 import { defaultThreads, usableCores } from './cores.js';
 import type { Failure } from './errors.js';
+import { invalidOption } from './option-rules.js';
+import { resolvePeers } from './peer-options.js';
 import type { Logger, Settings, WaitStrategy } from './settings.js';
+import { resolveTransport, type TransportOptions } from './transport-options.js';
 
 /** Given to `start`, or to a topology's constructor as its defaults. Undefined is the same as left out. */
 export interface Options {
   /**
-   * Executor threads, at most 256. 0 runs every task on the caller's thread.
-   * Default: the usable cores, less one if the host feeds or reads the topology; at least 1.
+   * Executor threads per worker, at most 256. 0 runs every task on the caller's thread. Default: the usable cores,
+   * divided among this machine's workers, less one if the host feeds or reads the topology; at least 1.
    */
   threads?: number | undefined;
+  /** Worker processes, linked by TCP. Default 0: this process is the only worker. */
+  workers?: number | undefined;
+  /** Every worker's `HOST:PORT`, where they are processes that someone else starts, on this machine or others. */
+  peers?: readonly string[] | undefined;
+  /** Which of `peers` this process is. */
+  index?: number | undefined;
   /** Tasks by component id, in place of what the component declares. */
   parallelism?: Readonly<Record<string, number>> | undefined;
   /** Every task finds a structured clone of it in `context.params`. */
@@ -28,9 +37,16 @@ export interface Options {
   maxCallBytes?: number | undefined;
   /** What an idle executor does. Default 'adaptive'. */
   wait?: WaitStrategy | undefined;
+  transport?: TransportOptions | undefined;
+  limits?: LimitOptions | undefined;
   logger?: Logger | undefined;
   /** On the host. Takes each tuple's or tick's failure that would otherwise end the run, and the run goes on. */
   onFailure?: ((failure: Failure) => void) | undefined;
+}
+
+export interface LimitOptions {
+  /** For each thread's heap. */
+  heapBytes?: number | undefined;
 }
 
 export interface ResolvedOptions {
@@ -52,20 +68,37 @@ export function resolveSettings(defaults: unknown, options: unknown, hostWorks =
   const over = checkOptions(options, null);
   const given = merge(under, over);
   const cores = usableCores();
-  const threads = given.threads ?? defaultThreads(cores - (hostWorks ? 1 : 0));
+  const workers = given.workers ?? 0;
+  const peers = resolvePeers(given.peers, given.index, workers);
+  const wanted = given.threads ?? defaultThreads((cores - (hostWorks ? 1 : 0)) / Math.max(1, workers));
+  // A worker's main thread keeps its connections, and so runs none of the user's code.
+  const threads = workers > 0 || peers !== null ? Math.max(1, wanted) : wanted;
+  const limits = merge(under.limits, over.limits);
   const settings: Settings = {
     threads,
+    workers,
+    peers,
+    index: given.index ?? 0,
     cores,
     parallelism: merge(under.parallelism, over.parallelism),
     params: cloneParams(merge(under.params, over.params)),
     messageTimeoutMs: given.messageTimeoutMs ?? 30_000,
     maxSpoutPending: given.maxSpoutPending ?? 'auto',
-    ringBytes: given.ringBytes ? 2 ** Math.ceil(Math.log2(given.ringBytes)) : defaultRingBytes(threads),
+    ringBytes: given.ringBytes
+      ? 2 ** Math.ceil(Math.log2(given.ringBytes))
+      : defaultRingBytes(threads * Math.max(1, workers, peers?.length ?? 0)),
     maxTupleBytes: given.maxTupleBytes ?? 16 * MIB,
     maxOverflowBytes: given.maxOverflowBytes ?? 256 * MIB,
     maxCallBytes: given.maxCallBytes ?? 4 * MIB,
     wait: given.wait ?? 'adaptive',
+    transport: resolveTransport(merge(under.transport, over.transport)),
+    limits: { cpus: null, memoryBytes: null, heapBytes: limits.heapBytes ?? null },
   };
+  if (settings.limits.heapBytes !== null && threads === 0) {
+    throw invalidOption(
+      'The option limits.heapBytes is for threads, and with threads: 0 there are none. Use at least one',
+    );
+  }
   return { settings, logger: given.logger ?? null, onFailure: given.onFailure ?? null };
 }
 

@@ -2,7 +2,13 @@ export type WaitStrategy = 'adaptive' | 'spin' | 'park';
 
 /** The options of a run, checked and with every default filled in. Plain data, so it crosses threads. */
 export interface Settings {
+  /** In each worker. */
   readonly threads: number;
+  /** Processes that the host starts. */
+  readonly workers: number;
+  readonly peers: readonly Address[] | null;
+  /** Which of the peers this process is. 0 without any. */
+  readonly index: number;
   /** What the process may use, after affinity and any CPU quota. It can be a fraction. */
   readonly cores: number;
   readonly parallelism: Readonly<Record<string, number>>;
@@ -15,6 +21,20 @@ export interface Settings {
   readonly maxOverflowBytes: number;
   readonly maxCallBytes: number;
   readonly wait: WaitStrategy;
+  readonly transport: TransportSettings;
+  readonly limits: Limits;
+}
+
+export interface Address {
+  readonly host: string;
+  readonly port: number;
+}
+
+/** Null is no limit. */
+export interface Limits {
+  readonly cpus: number | null;
+  readonly memoryBytes: number | null;
+  readonly heapBytes: number | null;
 }
 
 /** How TCP links behave. */

@@ -5,9 +5,9 @@ import { messageOf } from '../base/preview.js';
 import { deferred } from '../base/promises.js';
 import type { Logger } from '../base/settings.js';
 import type { Abilities } from '../executor/commands.js';
-import { Collector } from '../metrics/collector.js';
+import { Collector, type Metrics } from '../metrics/collector.js';
 import type { Report, Run } from '../task/runtime.js';
-import type { Death, Launch } from './crew.js';
+import type { Crew, CrewEvents, Death } from './crew.js';
 import { Drain } from './drain.js';
 import { Ending } from './ending.js';
 import { type Overseer, Recovery } from './recovery.js';
@@ -22,8 +22,12 @@ export interface Hooks {
 }
 
 /** Leads a run from its start to its end, and hears all that its tasks report. */
-export class Coordinator extends EventEmitter<{ stopping: []; draining: [] }> implements Overseer {
-  readonly collector: Collector;
+export class Coordinator
+  extends EventEmitter<{ stopping: []; draining: []; switching: [isActive: boolean] }>
+  implements Overseer, CrewEvents
+{
+  private readonly collector: Collector;
+  readonly untracked = new Set<number>();
   readonly checkpoints = new Map<number, unknown>();
   isActive = true;
   isStopping = false;
@@ -39,18 +43,18 @@ export class Coordinator extends EventEmitter<{ stopping: []; draining: [] }> im
 
   constructor(
     private readonly run: Run,
-    launch: Launch,
+    private readonly crew: Crew<unknown>,
     private readonly clock: Clock,
     private readonly hooks: Hooks,
   ) {
     super();
     this.collector = new Collector(run.graph, run.plan, run.board);
-    this.roster = new Roster(run, launch, {
+    this.roster = new Roster(run, crew, {
       report: (report) => this.report(report),
       died: (executor, death) => this.died(executor, death),
     });
     this.recovery = new Recovery(run, this.roster, this);
-    this.ending = new Ending(run, this.roster, clock);
+    this.ending = new Ending(run, this.roster, clock, crew);
     for (const executor of run.plan.executors.keys()) this.expectSpoutsOf(executor);
   }
 
@@ -65,6 +69,7 @@ export class Coordinator extends EventEmitter<{ stopping: []; draining: [] }> im
   /** Resolves when every task is open, and the spouts are told to begin. */
   async start(): Promise<void> {
     try {
+      this.crew.begin?.(this);
       this.roster.launchAll();
       const abilities = await this.roster.ask((member) => member.open(this.checkpoints));
       this.drain = new Drain(this.roster, this.run.graph.stages.length, merge(abilities), () => this.ending.isFailing);
@@ -72,6 +77,7 @@ export class Coordinator extends EventEmitter<{ stopping: []; draining: [] }> im
       this.fail(error);
       await this.done;
     }
+    this.crew.started?.();
     void this.switchSpouts();
     this.lead(this.drain as Drain).catch((error) => this.fail(error));
   }
@@ -80,6 +86,7 @@ export class Coordinator extends EventEmitter<{ stopping: []; draining: [] }> im
     if (this.isStopping || this.isClosing)
       return Promise.reject(new WaterspoutError('STOPPED', 'The run has stopped, or is stopping'));
     this.isActive = isActive;
+    this.emit('switching', isActive);
     return this.switchSpouts();
   }
 
@@ -91,6 +98,15 @@ export class Coordinator extends EventEmitter<{ stopping: []; draining: [] }> im
     this.emit('stopping');
     if (this.drain !== null) void this.switchSpouts();
     this.inputChanged.resolve();
+  }
+
+  async metrics(): Promise<Metrics> {
+    if (!this.isClosing) await this.crew.refresh?.();
+    return this.collector.read();
+  }
+
+  linkBroke(first: number, second: number, reason: string): void {
+    if (!this.isClosing) this.recovery.afterBreak(first, second, reason, this.tooLate);
   }
 
   fail(error: unknown): void {
@@ -120,6 +136,7 @@ export class Coordinator extends EventEmitter<{ stopping: []; draining: [] }> im
     } else if (report.type === 'log') {
       this.callHook('The logger', () => logger?.[report.level](report.fields, report.message));
     } else if (report.type === 'checkpoint') this.checkpoints.set(report.task, report.position);
+    else if (report.type === 'untracked') this.untracked.add(report.task);
     else this.collector.add(report.series);
   }
 
@@ -154,12 +171,13 @@ export class Coordinator extends EventEmitter<{ stopping: []; draining: [] }> im
 
   private died(executor: number, death: Death): void {
     this.expectSpoutsOf(executor);
-    const isLate = this.isClosing || this.drain?.hasFinished === true;
-    this.recovery.afterDeath(
-      executor,
-      death,
-      this.drain === null ? 'it had not started yet' : isLate ? 'it was already finishing' : null,
-    );
+    this.recovery.afterDeath(executor, death, this.tooLate);
+  }
+
+  /** Why nothing that is lost now can be made up for, or null. */
+  private get tooLate(): string | null {
+    if (this.drain === null) return 'it had not started yet';
+    return this.isClosing || this.drain.hasFinished ? 'it was already finishing' : null;
   }
 
   private expectSpoutsOf(executor: number): void {

@@ -1,9 +1,9 @@
 import type { Commands } from '../executor/commands.js';
-import type { LinkEnd } from '../link/ring-link.js';
-import type { Report } from '../task/runtime.js';
+import { createLink, type LinkEnd } from '../link/ring-link.js';
+import type { Report, Run } from '../task/runtime.js';
 
 /** One life of one executor. What it is asked after its death gets no answer. */
-export interface Member extends Commands {
+export interface Member<End = LinkEnd> extends Commands<End> {
   /** Ends it, and resolves when its output is written. `force` is for one that has not closed. It is no death. */
   dismiss(force: boolean): Promise<void>;
 }
@@ -21,5 +21,38 @@ export interface MemberEvents {
   died(death: Death): void;
 }
 
-/** Starts executors: on threads, on the host, or in a simulation. */
-export type Launch = (executor: number, ends: ReadonlyMap<number, LinkEnd>, events: MemberEvents) => Member;
+/** Starts an executor. `ends` has its end of a link to every other, by their index. */
+export type Launch<End = LinkEnd> = (
+  executor: number,
+  ends: ReadonlyMap<number, End>,
+  events: MemberEvents,
+) => Member<End>;
+
+/** What a crew can tell the coordinator, or ask of it for a peer. */
+export interface CrewEvents {
+  report(report: Report): void;
+  /** Both executors are alive, and what was on its way between them is lost. */
+  linkBroke(first: number, second: number, reason: string): void;
+  stop(timeoutMs: number): void;
+  setActive(isActive: boolean): Promise<void>;
+}
+
+/** Where a run's executors come from: the threads of one process, several processes, or a simulation. */
+export interface Crew<End = LinkEnd> {
+  launch(...args: Parameters<Launch<End>>): Member<End>;
+  /** The two ends of a new link, which replaces any before it between these executors. */
+  link(first: number, second: number): [End, End];
+  /** Before the first launch. */
+  begin?(events: CrewEvents): void;
+  /** Every task is open. */
+  started?(): void;
+  /** Brings the board up to date with executors that keep one of their own. */
+  refresh?(): Promise<void>;
+  /** The run is over, with this error or with undefined. */
+  disband?(error: unknown): Promise<void>;
+}
+
+/** A crew in one process. */
+export function ringCrew({ settings }: Run, launch: Launch): Crew {
+  return { launch, link: () => createLink(settings.ringBytes) };
+}

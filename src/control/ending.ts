@@ -2,6 +2,7 @@ import type { Clock } from '../base/clock.js';
 import { WaterspoutError } from '../base/errors.js';
 import { deferred } from '../base/promises.js';
 import type { Run } from '../task/runtime.js';
+import type { Crew } from './crew.js';
 import { listLeftovers, unclosedTasks, unfinishedWork } from './leftovers.js';
 import type { Roster } from './roster.js';
 
@@ -24,6 +25,7 @@ export class Ending {
     private readonly run: Run,
     private readonly roster: Roster,
     private readonly clock: Clock,
+    private readonly crew: Pick<Crew, 'disband'>,
   ) {
     // A run keeps its process alive, also while it only waits.
     this.after(Infinity, () => {});
@@ -78,15 +80,18 @@ export class Ending {
           ? listLeftovers(leftovers)
           : " A retry's backoff, a tick, a callback or the output was still under way.";
       this.errors.push(new WaterspoutError('TIMEOUT', `The run did not stop within ${timeoutMs} ms.${what}`));
-      this.conclude();
+      void this.conclude();
     });
   }
 
-  private conclude(): void {
+  private async conclude(): Promise<void> {
+    if (this.isOver) return;
     this.isOver = true;
     for (const cancel of this.cancelTimers) cancel();
     this.roster.abandon();
-    if (this.isFailing) this.outcome.reject(this.errors[0]);
+    const { errors } = this;
+    await this.crew.disband?.(errors[0]);
+    if (errors.length > 0) this.outcome.reject(errors[0]);
     else this.outcome.resolve();
   }
 }

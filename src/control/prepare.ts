@@ -24,3 +24,10 @@ export function prepareRun(topology: unknown, options: unknown): { run: Run; hoo
   };
   return { run, hooks: { logger, onFailure } };
 }
+
+/** The same run, planned for the number of threads that its peers have agreed on. */
+export function withThreads(run: Run, threads: number): Run {
+  const settings = { ...run.settings, threads };
+  const plan = makePlan(run.graph, settings);
+  return { ...run, settings, plan, board: new Board(plan) };
+}

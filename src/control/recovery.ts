@@ -1,5 +1,6 @@
 import type { Fault } from '../ack/fault.js';
 import { WaterspoutError } from '../base/errors.js';
+import { packError, unpackError } from '../base/portable-error.js';
 import { messageOf } from '../base/preview.js';
 import type { Report, Run } from '../task/runtime.js';
 import type { TaskPlan } from '../topology/plan.js';
@@ -13,6 +14,8 @@ import type { Roster } from './roster.js';
 export interface Overseer {
   readonly isActive: boolean;
   readonly isClosing: boolean;
+  /** The tasks that have emitted tuples that belong to no tree. */
+  readonly untracked: ReadonlySet<number>;
   readonly checkpoints: ReadonlyMap<number, unknown>;
   now(): number;
   /** Never resolves if the run is over first. */
@@ -53,9 +56,14 @@ export class Recovery {
     const culprit = death.task === undefined ? tasks[0] : plan.tasks[death.task - 1];
     const isKnown = death.task !== undefined || tasks.every((task) => task.component === culprit.component);
     const component = isKnown ? graph.components[culprit.component].id : null;
-    const fault: Fault = { kind: 'lost', component, message: death.message, place: null, cause: death.cause };
-    this.reportUntracked(tasks, fault);
-    if (this.overseer.isClosing) return;
+    // What users throw may not be fit to cross threads.
+    const fault: Fault = {
+      kind: 'lost',
+      component,
+      message: death.message,
+      place: null,
+      cause: unpackError(packError(death.cause)),
+    };
     const fields = { tasks: tasks.map(({ id }) => id), backoffMs: verdict, err: death.cause };
     this.overseer.report({
       type: 'log',
@@ -64,6 +72,35 @@ export class Recovery {
       message: `${death.message}\nRestarting ${listTasks(graph, tasks)}.`,
     });
     this.replace(executor, fault, verdict).catch((error) => this.overseer.fail(error));
+  }
+
+  /** Both executors live on. `tooLate` is as for a death. */
+  afterBreak(first: number, second: number, reason: string, tooLate: string | null): void {
+    const { overseer, roster, run } = this;
+    const [one, other] = [first, second].map((executor) => run.plan.executors[executor].worker).sort((a, b) => a - b);
+    const message = `The link between workers ${one} and ${other} broke: ${reason}`;
+    if (tooLate !== null) {
+      overseer.fail(
+        new WaterspoutError('FATAL', `${message}\nTuples may have been lost, and the run ends because ${tooLate}.`),
+      );
+      return;
+    }
+    overseer.report({
+      type: 'log',
+      level: 'warn',
+      fields: { workers: [one, other] },
+      message: `${message}\nReconnecting.`,
+    });
+    const fault: Fault = { kind: 'lost', component: null, message, place: null };
+    roster.mend(first, second, () => this.failLost([first, second], fault)).catch((error) => overseer.fail(error));
+  }
+
+  private async failLost(executors: readonly number[], fault: Fault): Promise<void> {
+    this.reportUntracked(
+      this.run.plan.tasks.filter((task) => executors.includes(task.executor)),
+      fault,
+    );
+    await this.roster.tell((member) => member.failLost(executors, fault));
   }
 
   private backoffOf(executor: number, tasks: readonly TaskPlan[]): number | string {
@@ -75,12 +112,12 @@ export class Recovery {
 
   /** Nobody knows where an untracked tuple is, so any that could have come this way may be lost. */
   private reportUntracked(tasks: readonly TaskPlan[], fault: Fault): void {
-    const { graph, plan, board } = this.run;
+    const { graph, plan } = this.run;
     const lost = new Set(tasks.map((task) => graph.components[task.component]));
     const source = graph.components.find(
       (node) =>
         (lost.has(node) || [...node.downstream].some((bolt) => lost.has(bolt))) &&
-        plan.components[node.index].tasks.some((task) => board.ofTask(task.id, 'untracked') > 0),
+        plan.components[node.index].tasks.some((task) => this.overseer.untracked.has(task.id)),
     );
     if (source === undefined) return;
     const message =
@@ -98,7 +135,7 @@ export class Recovery {
     const { roster, overseer } = this;
     // Trees fail only once nobody sends into the old rings, or their replays could be lost the same way.
     await roster.relink(executor);
-    await roster.tell((member) => member.failLost(executor, fault));
+    await this.failLost([executor], fault);
     await overseer.sleep(backoffMs);
     if (overseer.isClosing) return;
     const member = roster.launchOne(executor);

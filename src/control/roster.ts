@@ -1,17 +1,16 @@
 import { type Deferred, deferred } from '../base/promises.js';
-import { createLink, type LinkEnd } from '../link/ring-link.js';
 import type { Report, Run } from '../task/runtime.js';
-import type { Death, Launch, Member } from './crew.js';
+import type { Crew, Death, Member } from './crew.js';
 
 /** An executor died, or the run began to close, while a question was out. */
 export class Interrupted extends Error {}
 
-interface Seat {
-  member: Member | null;
+interface Seat<End> {
+  member: Member<End> | null;
   /** Resolves when that member is gone. */
   gone: Deferred<void>;
   /** For its next member. */
-  ends: Map<number, LinkEnd>;
+  ends: Map<number, End>;
 }
 
 export interface RosterEvents {
@@ -20,17 +19,17 @@ export interface RosterEvents {
 }
 
 /** Which executors are alive, and the links between them. */
-export class Roster {
-  private readonly seats: Seat[];
-  /** Those that have died, and whose replacements are not open yet. */
-  private readonly down = new Set<number>();
+export class Roster<End = unknown> {
+  private readonly seats: Seat<End>[];
+  /** The executors whose replacements are not open yet, and the links that are being replaced. */
+  private readonly down = new Set<number | symbol>();
   private whole = deferred();
   private readonly questions = new Set<(reason: Interrupted) => void>();
   private isClosing = false;
 
   constructor(
-    private readonly run: Run,
-    private readonly launch: Launch,
+    run: Run,
+    private readonly crew: Crew<End>,
     private readonly events: RosterEvents,
   ) {
     this.seats = run.plan.executors.map(() => ({ member: null, gone: deferred(), ends: new Map() }));
@@ -42,12 +41,12 @@ export class Roster {
     for (const executor of this.seats.keys()) this.launchOne(executor);
   }
 
-  launchOne(executor: number): Member {
+  launchOne(executor: number): Member<End> {
     const seat = this.seats[executor];
     const { ends } = seat;
     seat.ends = new Map();
     seat.gone = deferred();
-    seat.member = this.launch(executor, ends, {
+    seat.member = this.crew.launch(executor, ends, {
       report: (report) => this.events.report(report),
       died: (death) => this.lose(executor, death),
     });
@@ -55,17 +54,17 @@ export class Roster {
   }
 
   /** Asks every executor, once none is down. Rejects with `Interrupted` rather than wait for one that has died. */
-  async ask<T>(question: (member: Member) => Promise<T>): Promise<T[]> {
+  async ask<T>(question: (member: Member<End>) => Promise<T>): Promise<T[]> {
     while (this.down.size > 0 && !this.isClosing) await this.whole.promise;
     if (this.isClosing) throw new Interrupted();
     const { promise, resolve, reject } = deferred<T[]>();
     this.questions.add(reject);
-    Promise.all(this.seats.map(({ member }) => question(member as Member))).then(resolve, reject);
+    Promise.all(this.seats.map(({ member }) => question(member as Member<End>))).then(resolve, reject);
     return promise.finally(() => this.questions.delete(reject));
   }
 
   /** Tells those that are alive now, and waits until each has answered or is gone. */
-  async tell(order: (member: Member, executor: number) => Promise<unknown>): Promise<void> {
+  async tell(order: (member: Member<End>, executor: number) => Promise<unknown>): Promise<void> {
     await Promise.all(
       this.seats.map(({ member, gone }, executor) => member && Promise.race([order(member, executor), gone.promise])),
     );
@@ -74,12 +73,24 @@ export class Roster {
   /** Links every other executor to the one that will replace `dead`. */
   relink(dead: number): Promise<void> {
     for (const other of this.seats.keys()) if (other !== dead) this.link(dead, other);
-    return this.tell((member, executor) => {
-      const { ends } = this.seats[executor];
-      const end = ends.get(dead) as LinkEnd;
-      ends.delete(dead);
-      return member.relink(dead, end);
-    });
+    return this.tell((member, executor) => this.handOver(member, executor, dead));
+  }
+
+  /** Gives two executors a new link. Questions wait until `afterwards` is done too. */
+  async mend(first: number, second: number, afterwards: () => Promise<void>): Promise<void> {
+    const outage = Symbol();
+    this.disturb(outage);
+    this.link(first, second);
+    const otherOf = new Map([
+      [first, second],
+      [second, first],
+    ]);
+    await this.tell(
+      async (member, executor) =>
+        otherOf.has(executor) && this.handOver(member, executor, otherOf.get(executor) as number),
+    );
+    await afterwards();
+    this.restore(outage);
   }
 
   /** Takes a member for dead, whether or not its thread has ended. */
@@ -88,15 +99,13 @@ export class Roster {
     void seat.member?.dismiss(true);
     seat.member = null;
     seat.gone.resolve();
-    if (this.down.size === 0) this.whole = deferred();
-    this.down.add(executor);
-    this.interrupt();
+    this.disturb(executor);
     this.events.died(executor, death);
   }
 
   /** The replacement is open. */
-  restore(executor: number): void {
-    this.down.delete(executor);
+  restore(outage: number | symbol): void {
+    this.down.delete(outage);
     if (this.down.size === 0) this.whole.resolve();
   }
 
@@ -116,12 +125,25 @@ export class Roster {
     for (const { member } of this.seats) void member?.dismiss(true);
   }
 
+  private handOver(member: Member<End>, executor: number, other: number): Promise<void> {
+    const { ends } = this.seats[executor];
+    const end = ends.get(other) as End;
+    ends.delete(other);
+    return member.relink(other, end);
+  }
+
+  private disturb(outage: number | symbol): void {
+    if (this.down.size === 0) this.whole = deferred();
+    this.down.add(outage);
+    this.interrupt();
+  }
+
   private interrupt(): void {
     for (const reject of this.questions) reject(new Interrupted());
   }
 
   private link(first: number, second: number): void {
-    const [firstEnd, secondEnd] = createLink(this.run.settings.ringBytes);
+    const [firstEnd, secondEnd] = this.crew.link(first, second);
     this.seats[first].ends.set(second, firstEnd);
     this.seats[second].ends.set(first, secondEnd);
   }

@@ -73,10 +73,10 @@ export class Agent implements Commands {
     this.loop.wake();
   }
 
-  async failLost(dead: number, fault: Fault): Promise<void> {
+  async failLost(lost: readonly number[], fault: Fault): Promise<void> {
     const { plan, spouts, relays } = this.executor;
     const reachesDead = ({ downstream }: ComponentNode) =>
-      [...downstream].some((bolt) => plan.components[bolt.index].tasks.some((task) => task.executor === dead));
+      [...downstream].some((bolt) => plan.components[bolt.index].tasks.some((task) => lost.includes(task.executor)));
     for (const spout of spouts) if (reachesDead(spout.node)) spout.trees.failAll(fault);
     relays.failThoseOf(reachesDead, fault);
     this.loop.wake();

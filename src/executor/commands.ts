@@ -25,7 +25,7 @@ export interface Tally {
 }
 
 /** What the coordinator can ask of an executor, wherever that runs. Arguments and results are plain data. */
-export interface Commands {
+export interface Commands<End = LinkEnd> {
   /** `restored` has the checkpoints of the spout tasks that are being replaced. */
   open(restored: ReadonlyMap<number, unknown>): Promise<Abilities>;
   setActive(isActive: boolean): Promise<void>;
@@ -33,9 +33,9 @@ export interface Commands {
   settle(settling: Settling): Promise<Tally>;
   tick(stage: number, onlyWithNews: boolean): Promise<void>;
   finish(stage: number): Promise<void>;
-  /** Executor `dead` has died. Drops what was on its way there, and links to the one that will replace it. */
-  relink(dead: number, end: LinkEnd): Promise<void>;
-  /** Once every executor has relinked: fails the trees that could have reached the dead one. */
-  failLost(dead: number, fault: Fault): Promise<void>;
+  /** Executor `other` has died, or the link to it has. Drops what was on its way there, and takes a new link. */
+  relink(other: number, end: End): Promise<void>;
+  /** Once those concerned have relinked: fails the trees that could have reached any of these executors. */
+  failLost(lost: readonly number[], fault: Fault): Promise<void>;
   close(): Promise<void>;
 }

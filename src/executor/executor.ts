@@ -22,7 +22,7 @@ export interface Surroundings {
   wake(): void;
 }
 
-/** How long a task runs before the next has its turn, and what is staged leaves. */
+/** How long a task runs before the next has its turn. */
 const STEP_MS = 0.25;
 /** Beside a slow task the others get as long as it does, up to here. */
 const LONGEST_STEP_MS = 20;
@@ -61,6 +61,9 @@ export class Executor implements Runtime {
   private stepMs = STEP_MS;
   private slowestStepMs = 0;
   private nextExpiryAt = 0;
+  private flushAt = 0;
+  /** Some task's step in this cycle ended with work left. */
+  private isLoaded = false;
 
   /** `links` has one for every other executor, by its index. */
   constructor(
@@ -100,6 +103,7 @@ export class Executor implements Runtime {
     this.resumesLeft = RESUMES_PER_TURN;
     this.stepMs = Math.min(LONGEST_STEP_MS, Math.max(STEP_MS, this.slowestStepMs));
     this.slowestStepMs = 0;
+    this.isLoaded = false;
 
     let worked = post.pollControl();
     const hasData = post.pollData();
@@ -111,7 +115,10 @@ export class Executor implements Runtime {
       if (spout.trees.sweepAt <= this.now) post.catchUp();
       if (spout.dueAt <= this.now) worked = this.step(spout) || worked;
     }
-    return post.flush() || hasData || worked;
+    // Batches grow for as long as there is more to do, and a lone tuple never waits.
+    if (this.isLoaded) post.flushSealed();
+    else this.flush();
+    return hasData || worked;
   }
 
   wake(): void {
@@ -156,7 +163,7 @@ export class Executor implements Runtime {
 
   private step(task: Task): boolean {
     const { pace } = task;
-    if (pace.isSlow) this.post.flush();
+    if (pace.isSlow) this.flush();
     const startedAt = this.now;
     task.upkeep(startedAt);
     let worked = false;
@@ -168,8 +175,16 @@ export class Executor implements Runtime {
       pace.record(done, this.now - before);
       worked ||= done > 0;
       if (pace.isSlow) this.slowestStepMs = Math.max(this.slowestStepMs, this.now - before);
-      if (done < stride || pace.isSlow || this.now - startedAt >= this.stepMs) break;
+      if (this.now >= this.flushAt) this.flush();
+      if (done < stride || pace.isSlow) return worked;
+      if (this.now - startedAt >= this.stepMs) break;
     }
+    this.isLoaded = true;
     return worked;
+  }
+
+  private flush(): void {
+    this.flushAt = this.now + this.settings.transport.flushIntervalMs;
+    this.post.flush();
   }
 }

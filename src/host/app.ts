@@ -16,7 +16,7 @@ type TypedReadable<T> = AsyncIterable<T> & Readable;
 
 /** A running topology. */
 export interface App extends AsyncDisposable {
-  /** The executor threads that it runs on. 0 if every task runs on the caller's thread. */
+  /** The executor threads that it runs on; for a peer other than worker 0, its own. 0 if every task runs on the caller's thread. */
   readonly threads: number;
   /** Resolves after `stop`, or once every spout has ended and all is drained. Rejects on a fatal error. */
   readonly done: Promise<void>;
@@ -41,7 +41,14 @@ export interface App extends AsyncDisposable {
   stop(options?: { timeoutMs?: number }): Promise<void>;
 }
 
-export function createApp(coordinator: Coordinator, ports: Ports, threads: number): App {
+/** The coordinator, or a peer's way to it. */
+type Conductor = Pick<Coordinator, 'done' | 'stop' | 'setActive' | 'metrics'>;
+
+export function createApp(
+  coordinator: Conductor,
+  ports: Pick<Ports, 'input' | 'output' | 'rpc'>,
+  threads: number,
+): App {
   const stop: App['stop'] = async ({ timeoutMs = DEFAULT_STOP_MS } = {}) => {
     if (typeof timeoutMs !== 'number' || !(timeoutMs >= 0)) {
       throw new WaterspoutError(
@@ -51,10 +58,6 @@ export function createApp(coordinator: Coordinator, ports: Ports, threads: numbe
     }
     coordinator.stop(timeoutMs);
     await coordinator.done;
-  };
-  const setActive = async (isActive: boolean) => {
-    if (!coordinator.isStopping) ports.setActive(isActive);
-    await coordinator.setActive(isActive);
   };
   return {
     threads,
@@ -78,9 +81,9 @@ export function createApp(coordinator: Coordinator, ports: Ports, threads: numbe
     },
     readable: (output) => readableOf(ports.output(output), coordinator.done),
     writable: (input) => writableOf(ports.input(input)),
-    deactivate: () => setActive(false),
-    activate: () => setActive(true),
-    metrics: async () => coordinator.collector.read(),
+    deactivate: () => coordinator.setActive(false),
+    activate: () => coordinator.setActive(true),
+    metrics: () => coordinator.metrics(),
     stop,
     [Symbol.asyncDispose]: () => stop(),
   };

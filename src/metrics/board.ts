@@ -45,6 +45,14 @@ export class Board {
     return (this.plan.tasks.length + executor) * CELLS;
   }
 
+  /** Takes over one worker's figures from the cells of its own board. */
+  copyWorker(worker: number, from: Float64Array): void {
+    const { tasks, executors } = this.plan;
+    const copy = (at: number) => this.cells.set(from.subarray(at, at + CELLS), at);
+    for (const task of tasks) if (executors[task.executor].worker === worker) copy(this.taskAt(task.id));
+    for (const [index, executor] of executors.entries()) if (executor.worker === worker) copy(this.executorAt(index));
+  }
+
   ofTask(taskId: number, cell: keyof typeof TaskCell): number {
     return this.cells[this.taskAt(taskId) + TaskCell[cell]];
   }

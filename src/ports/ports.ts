@@ -22,6 +22,9 @@ export class Ports {
       for (const input of this.inputs.values()) input.stop();
       this.expectListeners(0);
     });
+    coordinator.on('switching', (isActive) => {
+      for (const input of this.inputs.values()) input.setActive(isActive);
+    });
     coordinator.on('draining', () => this.expectListeners(LISTENER_GRACE_MS));
   }
 
@@ -46,10 +49,6 @@ export class Ports {
 
   rpc(handle: { readonly name: string }): RpcPort {
     return this.rpcs.get(handle?.name) ?? refuse('rpc', handle?.name ?? handle);
-  }
-
-  setActive(isActive: boolean): void {
-    for (const input of this.inputs.values()) input.setActive(isActive);
   }
 
   /** From now on, nobody can be expected to come for an output's tuples. */

@@ -63,13 +63,12 @@ export class Peer implements FrameBody {
     this.wake();
   }
 
-  /** True if anything that had been waiting for room has left. */
-  flush(): boolean {
+  flush(): void {
+    const { link } = this;
     this.sendNotices();
-    const movedControl = this.link.control.sender.flush();
-    const movedData = this.link.data.sender.flush();
-    this.link.transmit();
-    return movedData || movedControl;
+    link.control.sender.flush();
+    link.data.sender.flush();
+    link.transmit();
   }
 
   copyTo({ bytes }: Memory, offset: number): void {

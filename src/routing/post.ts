@@ -128,8 +128,8 @@ export class Post implements Courier, LaneHost {
     for (const { peer } of this.connections) peer.link.data.receiver.release();
   }
 
-  /** True if anything that had been waiting for room has left. */
-  flush(): boolean {
+  /** Sends what the lanes have staged, and all else. */
+  flush(): void {
     if (this.staged.length > 0) {
       this.staged = this.staged.filter((lane) => {
         lane.flush();
@@ -137,9 +137,12 @@ export class Post implements Courier, LaneHost {
         return lane.isStaged;
       });
     }
-    let moved = false;
-    for (const { peer } of this.connections) moved = peer.flush() || moved;
-    return moved;
+    this.flushSealed();
+  }
+
+  /** Sends the notices and the frames that are complete. */
+  flushSealed(): void {
+    for (const { peer } of this.connections) peer.flush();
   }
 
   close(): void {

@@ -1,8 +1,8 @@
 import type { MessagePort } from 'node:worker_threads';
-import { packError } from '../base/portable-error.js';
 import { preview } from '../base/preview.js';
 import type { Report } from '../task/runtime.js';
 import { captureOutput } from './output-writer.js';
+import { packReport } from './questions.js';
 import { type Briefing, type Message, MOST_UNREAD_REPORTS } from './thread-protocol.js';
 
 /** A thread's way to its host. What the thread has printed, and its latest checkpoints, go ahead of all else. */
@@ -33,7 +33,7 @@ export class HostPort {
     }
     this.flush();
     if (report.type === 'log') this.send({ ...report, fields: cloneable(report.fields) });
-    else this.send('cause' in report ? { ...report, cause: packError(report.cause) } : report);
+    else this.send(packReport(report));
   }
 
   private flush(): void {

@@ -9,7 +9,19 @@ import {
 
 export type { OutputMessage };
 
+/** Calls `done` once the message has been written, or has failed to be. */
+export type OutputWriter = (message: OutputMessage, done: () => void) => void;
+
 function ignore(): void {}
+
+export const writeToOwnStreams: OutputWriter = (message, done) => {
+  const stream = process[message.stream];
+  stream.write(message.bytes, (error) => {
+    // The 'error' event follows. As with the host's own console.log, it must not crash a host that does not listen.
+    if (error) stream.off('error', ignore).once('error', ignore);
+    done();
+  });
+};
 
 /** The host's side of one thread's output: writes it to the host's own streams, and lets the thread go on. */
 export class OutputRelay {
@@ -19,7 +31,7 @@ export class OutputRelay {
   private writesInFlight = 0;
   private readonly waitingForDrain: (() => void)[] = [];
 
-  constructor() {
+  constructor(private readonly writeOutput = writeToOwnStreams) {
     for (const name of STREAM_NAMES) {
       const { isTTY, columns, rows } = process[name];
       if (isTTY) this.words.set([1, columns, rows], TERMINAL_WORD[name]);
@@ -27,14 +39,9 @@ export class OutputRelay {
   }
 
   write(message: OutputMessage): void {
-    const stream = process[message.stream];
     const chargeBytes = chargeOf(message);
     this.writesInFlight++;
-    stream.write(message.bytes, (error) => {
-      // The 'error' event follows. As with the host's own console.log, it must not crash a host that does not listen.
-      if (error) stream.off('error', ignore).once('error', ignore);
-      this.settle(chargeBytes);
-    });
+    this.writeOutput(message, () => this.settle(chargeBytes));
   }
 
   /** Resolves once every message given so far has been written, or has failed to be. */

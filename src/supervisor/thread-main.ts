@@ -12,6 +12,7 @@ import { loadTopology } from '../topology/load.js';
 import { invalid } from '../topology/refusal.js';
 import { systemEnvironment } from './environment.js';
 import { HostPort } from './host-port.js';
+import { answer, invoke } from './questions.js';
 import { watchForStrays } from './strays.js';
 import type { Briefing, Order } from './thread-protocol.js';
 
@@ -33,12 +34,8 @@ agent.catch(() => {});
 
 port.on('message', (order: Order) => {
   if (order.type === 'exit') process.exit(0);
-  agent
-    .then((commands) => Reflect.apply(commands[order.method], commands, order.args))
-    .then(
-      (value) => host.post({ type: 'answer', id: order.id, value }),
-      (error) => host.post({ type: 'answer', id: order.id, error: packError(error) }),
-    );
+  const work = agent.then((commands) => invoke(commands, order.method, order.args));
+  answer(order.id, work, (message) => host.post(message));
 });
 
 async function createAgent(): Promise<Agent> {

@@ -1,22 +1,14 @@
 // What the host and an executor's thread say to each other.
 
 import type { PortableError } from '../base/portable-error.js';
-import type { Settings } from '../base/settings.js';
-import type { Commands } from '../executor/commands.js';
 import type { LinkEnd } from '../link/ring-link.js';
 import type { Report } from '../task/runtime.js';
-import type { GraphDescription } from '../topology/describe.js';
-import type { Plan } from '../topology/plan.js';
+import type { Charter } from './charter.js';
 import type { OutputMessage } from './output-protocol.js';
+import type { Answer, MemberMethod } from './questions.js';
 
 /** The thread's `workerData`. */
-export interface Briefing {
-  readonly module: string;
-  readonly description: GraphDescription;
-  readonly plan: Plan;
-  readonly settings: Settings;
-  readonly logs: boolean;
-  readonly takesFailures: boolean;
+export interface Briefing extends Charter {
   readonly executor: number;
   readonly ends: ReadonlyMap<number, LinkEnd>;
   readonly board: SharedArrayBuffer;
@@ -28,13 +20,12 @@ export interface Briefing {
 export const MOST_UNREAD_REPORTS = 4096;
 
 export type Order =
-  | { readonly type: 'call'; readonly id: number; readonly method: keyof Commands; readonly args: readonly unknown[] }
+  | { readonly type: 'call'; readonly id: number; readonly method: MemberMethod; readonly args: readonly unknown[] }
   | { readonly type: 'exit' };
 
 export type Message =
   | OutputMessage
-  | { readonly type: 'answer'; readonly id: number; readonly value?: unknown; readonly error?: PortableError }
-  /** A report's `cause` is a `PortableError` here. */
+  | Answer
   | { readonly type: 'report'; readonly report: Report }
   /** The thread is about to end. `task` is 0 if it is not known. */
   | { readonly type: 'stray'; readonly what: string; readonly task: number; readonly error?: PortableError };

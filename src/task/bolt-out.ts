@@ -1,7 +1,6 @@
 import { type Share, UNTRACKED } from '../ack/share.js';
 import { WaterspoutError } from '../base/errors.js';
 import { preview } from '../base/preview.js';
-import { TaskCell } from '../metrics/board.js';
 import type { Anchor } from '../topology/components.js';
 import type { BoltTask } from './bolt-task.js';
 import { Out } from './out.js';
@@ -108,7 +107,7 @@ function emitAnchored(
     anchors === null ? [] : [current, ...anchors.map((anchor) => shareOf(anchor, task, 'anchor to'))],
     task.node,
   );
-  if (share === UNTRACKED) task.cells[task.at + TaskCell.untracked]++;
+  if (share === UNTRACKED) task.noteUntracked();
   try {
     return route.emit(task, share, tuple, to);
   } finally {

@@ -17,6 +17,8 @@ export type Report =
   | { readonly type: 'broken'; readonly message: string; readonly cause: unknown }
   /** A failure that no spout handles. The run ends, unless `onFailure` takes it. */
   | { readonly type: 'failure'; readonly message: string; readonly cause: unknown; readonly failure: Failure }
+  /** The task has begun to emit tuples that belong to no tree. */
+  | { readonly type: 'untracked'; readonly task: number }
   | { readonly type: 'checkpoint'; readonly task: number; readonly position: unknown }
   | { readonly type: 'log'; readonly level: LogLevel; readonly fields: object; readonly message: string }
   | { readonly type: 'series'; readonly series: Series };

@@ -1,6 +1,5 @@
 import { UNTRACKED } from '../ack/share.js';
 import { WaterspoutError } from '../base/errors.js';
-import { TaskCell } from '../metrics/board.js';
 import { Out } from './out.js';
 import type { Route } from './route.js';
 import type { SpoutTask } from './spout-task.js';
@@ -18,7 +17,7 @@ export class SpoutOut extends Out {
   send(route: Route, tuple: unknown, id: unknown, to: unknown): readonly number[] {
     const { task } = this;
     if (id === null) {
-      task.cells[task.at + TaskCell.untracked]++;
+      task.noteUntracked();
       return route.emit(task, UNTRACKED, tuple, to);
     }
     if (id === undefined) {

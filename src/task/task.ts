@@ -146,6 +146,10 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
     }
   }
 
+  noteUntracked(): void {
+    if (this.cells[this.at + TaskCell.untracked]++ === 0) this.runtime.report({ type: 'untracked', task: this.id });
+  }
+
   /** Tells the coordinator of a failure that no spout will handle. */
   reportUnhandled(fault: Fault, attempt: number, message: string): void {
     this.runtime.report({ type: 'failure', message, cause: fault.cause, failure: failureOf(fault, attempt) });

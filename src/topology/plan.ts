@@ -16,6 +16,7 @@ export interface TaskPlan {
 }
 
 export interface ExecutorPlan {
+  /** The host of worker processes is none of them, and has the number after theirs. */
   readonly worker: number;
   /** It runs on the thread that called `start`. */
   readonly onHost: boolean;

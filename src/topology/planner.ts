@@ -7,7 +7,9 @@ import { taskCounts } from './task-counts.js';
 
 /** Throws INVALID_OPTION for a `parallelism` that the graph cannot take. */
 export function makePlan(graph: Graph, settings: Settings): Plan {
-  const sharedThreads = Math.max(1, settings.threads);
+  const workers = Math.max(1, settings.workers, settings.peers?.length ?? 0);
+  // Thread n is in worker n modulo their number, so dealing round the threads deals round the workers first.
+  const sharedThreads = workers * Math.max(1, settings.threads);
   const hostThread = settings.threads === 0 ? 0 : Infinity;
   const counts = taskCounts(graph, settings.parallelism, sharedThreads);
   const threadsByTask = placeTasks(graph, counts, sharedThreads, hostThread);
@@ -22,7 +24,9 @@ export function makePlan(graph: Graph, settings: Settings): Plan {
   }));
   return {
     epoch: 0,
-    executors: usedThreads.map((thread) => ({ worker: 0, onHost: thread === hostThread })),
+    executors: usedThreads.map((thread) =>
+      thread === hostThread ? { worker: settings.workers, onHost: true } : { worker: thread % workers, onHost: false },
+    ),
     tasks: components.flatMap((component) => component.tasks),
     components,
   };

@@ -1,0 +1,53 @@
+// The two ways in which a coordinator comes by other workers.
+
+import { randomBytes } from 'node:crypto';
+import { serialize } from 'node:v8';
+import { invalidOption } from '../../base/option-rules.js';
+import { messageOf } from '../../base/preview.js';
+import type { Address, Logger } from '../../base/settings.js';
+import type { Run } from '../../task/runtime.js';
+import { describeGraph } from '../../topology/describe.js';
+import { Cluster, type Staffing } from './cluster.js';
+import { Processes } from './processes.js';
+import { newIdentity } from './protocol.js';
+
+/** Listens for the run's other processes. The host of local workers has the number after theirs, and a peer's is 0. */
+export async function openCluster(run: Run, logger: Logger | null): Promise<Cluster> {
+  try {
+    serialize(run.settings.params);
+  } catch (cause) {
+    throw invalidOption(
+      `The option params cannot be sent to another process: ${messageOf(cause)} Pass plain data`,
+      cause,
+    );
+  }
+  const { peers } = run.settings;
+  const cluster = peers === null ? hostOfWorkers(run, logger) : firstOfPeers(run, peers, logger);
+  await cluster.sockets.listen();
+  return cluster;
+}
+
+function hostOfWorkers({ graph, settings }: Run, logger: Logger | null): Cluster {
+  const description = describeGraph(graph);
+  const identity = newIdentity(description, settings.workers);
+  const transport = { ...settings.transport, secret: randomBytes(32).toString('hex') };
+  const processes = new Processes(
+    description,
+    (worker) => ({ identity: worker, transport, host: { ...identity, port: cluster.sockets.port } }),
+    (worker, message) => cluster.lose(worker, message),
+  );
+  const others = Array.from({ length: settings.workers }, (_, worker) => worker);
+  const cluster: Cluster = new Cluster(identity, others, { ...settings, transport }, logger, processes);
+  return cluster;
+}
+
+function firstOfPeers({ graph, settings }: Run, peers: readonly Address[], logger: Logger | null): Cluster {
+  const nameOf = (worker: number) => `Worker ${worker} (${peers[worker].host}:${peers[worker].port})`;
+  const staffing: Staffing = {
+    summon: (worker) => logger?.warn({ worker }, `${nameOf(worker)} is away. Its tasks wait for it to join again.`),
+    admits: () => true,
+    explainLoss: async (worker, reason) => `${nameOf(worker)} was lost: ${reason}`,
+    dismissAll: async () => {},
+  };
+  return new Cluster(newIdentity(describeGraph(graph), 0), [...peers.keys()].slice(1), settings, logger, staffing);
+}

@@ -1,0 +1,94 @@
+import { type ChildProcess, fork } from 'node:child_process';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { packageRoot } from '../../base/package-root.js';
+import { messageOf } from '../../base/preview.js';
+import type { TransportSettings } from '../../base/settings.js';
+import type { Identity } from '../../link/socket-types.js';
+import type { GraphDescription } from '../../topology/describe.js';
+import { inheritedFlags } from '../charter.js';
+import type { Staffing } from './cluster.js';
+import { newIdentity } from './protocol.js';
+
+/** All that a new worker process is told, over its private channel to the host. The secret goes nowhere else. */
+export interface Summons {
+  readonly identity: Identity;
+  readonly transport: TransportSettings;
+  readonly host: { readonly worker: number; readonly port: number; readonly incarnation: number };
+}
+
+interface Child {
+  readonly process: ChildProcess;
+  readonly incarnation: number;
+  /** How it ended. */
+  readonly ended: Promise<string>;
+  hasConnected: boolean;
+}
+
+/** A process whose connection has ended is about to exit, or else is stuck. */
+const EXIT_MS = 200;
+
+/** The worker processes that the host starts on its own machine. */
+export class Processes implements Staffing {
+  private readonly children = new Map<number, Child>();
+
+  constructor(
+    private readonly description: GraphDescription,
+    private readonly summonsFor: (identity: Identity) => Summons,
+    /** A process has ended before it connected. */
+    private readonly onStillborn: (worker: number, message: string) => void,
+  ) {}
+
+  summon(worker: number): void {
+    if (this.children.has(worker)) return;
+    const identity = newIdentity(this.description, worker);
+    const process = fork(join(packageRoot(), 'dist', 'worker.js'), globalThis.process.argv.slice(2), {
+      execArgv: inheritedFlags(),
+      stdio: ['inherit', 'inherit', 'inherit', 'ipc'],
+    });
+    const ended = new Promise<string>((resolve) => {
+      process.on('error', (error) => process.pid === undefined && resolve(`could not be started: ${messageOf(error)}`));
+      process.on('exit', (code, signal) =>
+        resolve(signal === null ? `exited with code ${code}` : `was ended by ${signal}`),
+      );
+    });
+    const child = { process, incarnation: identity.incarnation, ended, hasConnected: false };
+    this.children.set(worker, child);
+    process.send(this.summonsFor(identity));
+    void ended.then((how) => {
+      if (child.hasConnected) return;
+      this.children.delete(worker);
+      this.onStillborn(worker, `${nameOf(worker, child)} ${how}`);
+    });
+  }
+
+  admits(worker: number, incarnation: number): boolean {
+    const child = this.children.get(worker);
+    if (child?.incarnation !== incarnation || child.hasConnected) return false;
+    child.hasConnected = true;
+    return true;
+  }
+
+  async explainLoss(worker: number, reason: string): Promise<string> {
+    const child = this.children.get(worker) as Child;
+    const how = await Promise.race([child.ended, sleep(EXIT_MS, null, { ref: false })]);
+    await kill(child);
+    this.children.delete(worker);
+    return `${nameOf(worker, child)} ${how ?? `stopped answering (${reason}), and was killed`}`;
+  }
+
+  /** Their tasks have closed and their output is written, or else they are past their deadline. */
+  async dismissAll(): Promise<void> {
+    for (const child of this.children.values()) child.hasConnected = true;
+    await Promise.all([...this.children.values()].map(kill));
+  }
+}
+
+function kill(child: Child): Promise<unknown> {
+  child.process.kill('SIGKILL');
+  return child.ended;
+}
+
+function nameOf(worker: number, { process }: Child): string {
+  return process.pid === undefined ? `Worker ${worker}` : `Worker ${worker} (process ${process.pid})`;
+}

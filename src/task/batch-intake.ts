@@ -44,12 +44,13 @@ export class BatchIntake implements Intake {
     const { task } = this;
     const input = new task.code.Out(task, share, origin, tuple);
     task.inputs.keep(input);
-    this.isBlocked = false;
     if (this.gathered.push(input) === 1) {
       const { lingerMs } = task.node.batch;
       this.lingerEnd = lingerMs > 0 ? task.runtime.clock.now() + lingerMs : 0;
-      task.runtime.wake();
     }
+    // Each of these brings `dueAt` forward, and the tuple may have come from a timer or a promise.
+    if (this.gathered.length === 1 || this.isBlocked || this.isSaturated) task.runtime.wake();
+    this.isBlocked = false;
     if (this.isSaturated) task.reviewSaturation();
   }
 

@@ -17,8 +17,15 @@ export interface RunFlags {
 
 export function runFlags(): Option[] {
   return [
-    setting('--threads <count>', 'executor threads; 0 runs every task on the main thread (default: the usable cores)'),
+    setting(
+      '--threads <count>',
+      'executor threads per worker; 0 runs every task on the main thread (default: the usable cores)',
+    ),
     setting('--workers <count>', 'worker processes; only 0, this process alone, is supported'),
+    new Option('--peers <host:port,...>', "every worker's address, to run as one of several peers").argParser((text) =>
+      text.split(','),
+    ),
+    setting('--index <number>', 'which of the peers this is, from 0'),
     new Option('--parallelism <name=count>', "a component's number of tasks; repeatable").argParser(
       pairParser(numberOrText),
     ),
@@ -29,18 +36,38 @@ export function runFlags(): Option[] {
     setting('--ring-bytes <bytes>', 'the size of each ring between two threads'),
     setting('--max-tuple-bytes <bytes>', 'the largest tuple'),
     setting('--max-overflow-bytes <bytes>', 'what one task may emit while downstream is full'),
+    setting('--max-call-bytes <bytes>', 'the largest request of a call, and its replies together'),
     setting('--wait <strategy>', 'what an idle thread does: adaptive, spin or park'),
     drpcFlag(),
+    setting('--transport-batch-bytes <bytes>', 'how much is gathered into one write to a socket'),
+    setting('--transport-buffer-bytes <bytes>', "the kernel's buffers for each socket"),
+    setting('--transport-flush-interval-ms <ms>', 'the longest that a tuple waits for its batch to fill'),
+    setting('--transport-send-threads <count>', 'threads that write to sockets; with 0 each executor does'),
+    setting('--transport-receive-threads <count>', 'threads that read from sockets; with 0 each executor does'),
+    setting('--transport-heartbeat-timeout-ms <ms>', 'how long a link may be silent before it is taken for dead'),
+    setting('--limits-heap-bytes <bytes>', "each thread's heap"),
     new Option('--log-level <level>', 'the least level that is logged').choices(LOG_THRESHOLDS).default('info'),
     new Option('--stop-timeout-ms <ms>', 'how long a drain may take after a signal, or Infinity')
       .argParser(parseDuration)
       .default(30_000),
-  ];
+  ].map((flag) => flag.env(`WATERSPOUT_${flag.name().replaceAll('-', '_').toUpperCase()}`));
 }
 
 /** Only what was given, so that the topology's own defaults hold for the rest. `start` checks the values. */
 export function optionsOf({ logLevel, stopTimeoutMs, drpc, param, params, ...settings }: RunFlags): Options {
-  return param || params ? { ...settings, params: { ...params, ...param } } : settings;
+  const options = nest(settings);
+  return param || params ? { ...options, params: { ...params, ...param } } : options;
+}
+
+/** `transportBatchBytes` becomes `transport.batchBytes`. */
+function nest(settings: object): Options {
+  const options: Record<string, unknown> = {};
+  for (const [name, value] of Object.entries(settings)) {
+    const [, group, initial, rest] = /^(transport|limits)(.)(.*)$/.exec(name) ?? [];
+    if (group === undefined) options[name] = value;
+    else options[group] = { ...(options[group] as object), [initial.toLowerCase() + rest]: value };
+  }
+  return options;
 }
 
 function setting(flag: string, description: string): Option {

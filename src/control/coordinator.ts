@@ -26,7 +26,7 @@ export class Coordinator
   extends EventEmitter<{ stopping: []; draining: []; switching: [isActive: boolean] }>
   implements Overseer, CrewEvents
 {
-  private readonly collector: Collector;
+  readonly collector: Collector;
   readonly untracked = new Set<number>();
   readonly checkpoints = new Map<number, unknown>();
   isActive = true;

@@ -30,10 +30,6 @@ export interface ComponentHarness<F extends Fields, S extends Named> extends Har
 export function createHarness(rig: Rig): Harness {
   const { coordinator, ports } = rig;
   const inputs = rig.run.graph.components.filter(({ port }) => port?.kind === 'input');
-  const setActive = (isActive: boolean) => {
-    if (!coordinator.isStopping) ports.setActive(isActive);
-    return coordinator.setActive(isActive);
-  };
   const finish = () => {
     for (const input of inputs) ports.input(input).stop();
     return coordinator.done;
@@ -51,8 +47,8 @@ export function createHarness(rig: Rig): Harness {
       checkMilliseconds(timeoutMs, "stop's timeoutMs");
       await rig.waitFor(() => stop(timeoutMs), 'stop', Infinity);
     },
-    deactivate: () => rig.waitFor(() => setActive(false), 'deactivate'),
-    activate: () => rig.waitFor(() => setActive(true), 'activate'),
+    deactivate: () => rig.waitFor(() => coordinator.setActive(false), 'deactivate'),
+    activate: () => rig.waitFor(() => coordinator.setActive(true), 'activate'),
     metrics: () => coordinator.collector.read(),
     [Symbol.asyncDispose]: () => rig.discard(),
   };

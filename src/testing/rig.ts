@@ -3,7 +3,7 @@ import { WaterspoutError } from '../base/errors.js';
 import type { Options } from '../base/options.js';
 import { preview } from '../base/preview.js';
 import { Coordinator } from '../control/coordinator.js';
-import type { Launch } from '../control/crew.js';
+import { type Launch, ringCrew } from '../control/crew.js';
 import { listLeftovers, unfinishedWork } from '../control/leftovers.js';
 import { LocalMember } from '../control/local-member.js';
 import { prepareRun } from '../control/prepare.js';
@@ -17,7 +17,7 @@ import { type TestClock, VirtualClock } from './virtual-clock.js';
 import { VirtualLoop } from './virtual-loop.js';
 
 /** As for `start`, but `threads` only places tasks: all run on the test's own thread. It defaults to 0. */
-export interface TestOptions extends Omit<Options, 'wait'> {
+export interface TestOptions extends Omit<Options, 'wait' | 'workers' | 'peers' | 'index' | 'transport' | 'limits'> {
   /** From `createClock`. By default, a new one that begins at 0. */
   clock?: TestClock | undefined;
 }
@@ -40,13 +40,18 @@ export class Rig {
     if (!(clock instanceof VirtualClock))
       throw new WaterspoutError('INVALID_OPTION', `The option clock must come from createClock, not ${preview(clock)}`);
     // An executor that spins would never let time pass.
-    const { run, hooks } = prepareRun(topology, { ...options, threads: options.threads ?? 0, wait: 'park' });
+    const { run, hooks } = prepareRun(topology, {
+      ...options,
+      threads: options.threads ?? 0,
+      wait: 'park',
+      workers: 0,
+    });
     for (const node of run.graph.components) Object.assign(node, { open: this.calls.watchOpen(node) });
     this.clock = clock;
     this.loop = new VirtualLoop(clock);
     this.recorder = new Recorder(run.graph, (error) => this.coordinator.fail(error));
     this.run = { ...run, onEmit: this.recorder.record };
-    this.coordinator = new Coordinator(this.run, this.launch, clock, hooks);
+    this.coordinator = new Coordinator(this.run, ringCrew(this.run, this.launch), clock, hooks);
     this.ports = new Ports(this.coordinator);
     const end = () => {
       this.isOver = true;

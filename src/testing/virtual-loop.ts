@@ -24,6 +24,7 @@ export class VirtualLoop {
         return this.parked.has(rings);
       },
       unpark,
+      keepAlive: (on) => rings.keepAlive(on),
       close() {
         unpark();
         rings.close();

@@ -23,8 +23,21 @@ test('fills in every default', () => {
       maxSpoutPending: 'auto',
       ringBytes: MIB,
       maxTupleBytes: 16 * MIB,
+      workers: 0,
+      peers: null,
+      index: 0,
+      limits: { cpus: null, memoryBytes: null, heapBytes: null },
+      transport: {
+        batchBytes: 65_536,
+        bufferBytes: null,
+        flushIntervalMs: 0.25,
+        sendThreads: 0,
+        receiveThreads: 0,
+        heartbeatTimeoutMs: 10_000,
+        secret: null,
+      },
       maxCallBytes: 4 * 2 ** 20,
-    maxOverflowBytes: 256 * MIB,
+      maxOverflowBytes: 256 * MIB,
       wait: 'adaptive',
     },
     logger: null,
@@ -144,15 +157,19 @@ test.each([
   [{ thread: 2 }, 'Unknown option "thread". Did you mean "threads"?'],
   [{ messageTimeout: 2 }, 'Did you mean "messageTimeoutMs"?'],
   [{ constructor: 2 }, 'Unknown option "constructor". Use one of "threads", '],
-  [{ workers: 2 }, 'workers: 2 is not supported by this version'],
-  [{ limits: { cpus: 1 } }, 'limits is not supported by this version'],
+  [{ peers: ['a:1'], index: 0, workers: 2 }, 'peers and workers do not go together'],
+  [{ peers: ['a:1', 'b:1'] }, 'index must say which this is, from 0 to 1'],
+  [{ peers: ['a:1', 'a:1'], index: 0 }, "has 'a:1' twice"],
+  [{ peers: ['a'], index: 0 }, 'takes HOST:PORT'],
+  [{ index: 1 }, 'peers is not given'],
+  [{ threads: 0, limits: { heapBytes: 2 ** 30 } }, 'with threads: 0 there are none'],
 ])('refuses %o', (options, words) => {
   expect(refuse(options)).toContain(words);
 });
 
-test('refuses transport without showing its secret', () => {
+test('refuses a short secret without showing it', () => {
   const message = refuse({ transport: { secret: 'hunter2' } });
-  expect(message).toContain('transport is not supported by this version');
+  expect(message).toContain('transport.secret must be a string of at least 32 bytes');
   expect(message).not.toContain('hunter2');
 });
 

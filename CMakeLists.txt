@@ -55,3 +55,12 @@ find_package(GTest REQUIRED)
 file(GLOB test_sources CONFIGURE_DEPENDS native/test/*.cc)
 add_executable(native_tests ${test_sources})
 target_link_libraries(native_tests PRIVATE core GTest::gtest_main)
+
+# These need Clang, and fuzzer-no-link in SANITIZE.
+if(SANITIZE MATCHES fuzzer)
+  foreach(name frames handshake)
+    add_executable(fuzz_${name} native/test/fuzz/${name}.cc)
+    target_link_libraries(fuzz_${name} PRIVATE core)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  endforeach()
+endif()

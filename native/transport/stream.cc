@@ -35,7 +35,7 @@ void Stream::attempt(Work work) {
     } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): nobody is left to tell.
     }
   } catch (const std::system_error& error) {
-    endOfInput(error.code().message());
+    endOfInput(sendError_.value_or(error.code().message()));
   } catch (const std::exception& error) {
     outcome_ = {Outcome::Kind::kBroken, error.what()};
   }

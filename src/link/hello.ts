@@ -1,6 +1,7 @@
 // Imported only with `import()`, so that a process without sockets never loads FlatBuffers.
 
 import { Builder, ByteBuffer } from 'flatbuffers';
+import { WaterspoutError } from '../base/errors.js';
 import { preview } from '../base/preview.js';
 import { HelloTable } from './hello-table.js';
 import type { Hello } from './socket-types.js';
@@ -8,12 +9,18 @@ import type { Hello } from './socket-types.js';
 /** Raise it with any change to what crosses a link: packets, frames, batches or control messages. */
 export const PROTOCOL_VERSION = 1;
 
+/** With the other fields, it must fit the 4 KiB that a stranger may send. */
+const MAX_FINGERPRINT_BYTES = 3072;
+
 export interface VersionedHello extends Hello {
   readonly version: number;
 }
 
 export function encodeHello(hello: Hello, version = PROTOCOL_VERSION): Uint8Array {
   const { fingerprint, worker, incarnation, expectedIncarnation, link } = hello;
+  if (Buffer.byteLength(fingerprint) > MAX_FINGERPRINT_BYTES) {
+    throw new WaterspoutError('TOO_LARGE', `A fingerprint may have ${MAX_FINGERPRINT_BYTES} bytes at most. Hash it.`);
+  }
   const builder = new Builder(256);
   const text = builder.createString(fingerprint);
   builder.finish(HelloTable.createHelloTable(builder, version, text, worker, incarnation, expectedIncarnation, link));

@@ -39,7 +39,9 @@ class Acceptor implements LinkListener {
     private readonly options: ListenOptions,
     private readonly codec: HelloCodec,
   ) {
-    const { port, transport } = options;
+    const { port, transport, identity } = options;
+    // An identity that cannot be sent should fail the caller, not the first connection.
+    codec.encodeHello({ ...identity, expectedIncarnation: 0, link: 0 });
     this.listener = new (loadAddon().Listener)(() => this.onPending(), address, port, transport.bufferBytes);
     this.port = this.listener.port;
     this.listener.wait();

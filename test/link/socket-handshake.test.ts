@@ -111,6 +111,15 @@ describe('a handshake', () => {
     await expect(connect(await startRawServer((socket) => socket.write(future)))).rejects.toThrow('version differs');
   });
 
+  test('is not begun with a fingerprint that is too long to send', async () => {
+    const longest = { ...HELLO, fingerprint: 'x'.repeat(3072) };
+    const { port } = await startListener({}, { identity: longest });
+    onTestFinished((await connect(port, {}, { hello: longest })).close);
+    const hello = { ...HELLO, fingerprint: `${longest.fingerprint}x` };
+    await expect(listen({}, { identity: hello })).rejects.toMatchObject({ code: 'TOO_LARGE' });
+    await expect(connect(port, {}, { hello, retry: true })).rejects.toMatchObject({ code: 'TOO_LARGE' });
+  });
+
   test('keeps the bytes that came in the same packet as the hello', async () => {
     const { port, connections } = await startListener();
     (await connectRaw(port)).write(Buffer.concat([greeting(encodeHello(HELLO)), words(DATA_PACKET, 16, 8, 5, 1, 2)]));
@@ -131,6 +140,7 @@ describe('dial', () => {
     const dialled = connect(port, {}, { retry: true, onRetry: () => attempts++ });
     await until(() => expect(attempts).toBeGreaterThan(2));
     rude.close();
+    await expect(connect(port)).rejects.toThrow('Connection refused');
     await startListener({}, { port });
     (await dialled).close();
   });

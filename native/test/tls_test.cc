@@ -1,0 +1,98 @@
+#include <gtest/gtest.h>
+#include <openssl/err.h>
+#include <openssl/ssl.h>
+#include <openssl/x509.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "test_link.h"
+
+namespace waterspout::transport {
+namespace {
+
+template <typename Object>
+std::unique_ptr<Object, void (*)(Object*)> own(Object* object, void (*release)(Object*)) {
+  return {object, release};
+}
+
+// A TLS 1.3 server that knows no secret, and shows a self-signed certificate instead.
+class Impostor {
+ public:
+  Impostor() {
+    const auto key = own(EVP_EC_gen("P-256"), EVP_PKEY_free);
+    const auto certificate = own(X509_new(), X509_free);
+    X509_gmtime_adj(X509_getm_notBefore(certificate.get()), 0);
+    X509_gmtime_adj(X509_getm_notAfter(certificate.get()), 3600);
+    X509_set_pubkey(certificate.get(), key.get());
+    X509_sign(certificate.get(), key.get(), EVP_sha256());
+    SSL_use_certificate(ssl_.get(), certificate.get());
+    SSL_use_PrivateKey(ssl_.get(), key.get());
+    SSL_set_bio(ssl_.get(), BIO_new(BIO_s_mem()), BIO_new(BIO_s_mem()));
+    SSL_set_accept_state(ssl_.get());
+  }
+
+  Buffer answer(Bytes flight) {
+    BIO_write(SSL_get_rbio(ssl_.get()), flight.data(), static_cast<int>(flight.size()));
+    SSL_do_handshake(ssl_.get());
+    Buffer bytes(BIO_ctrl_pending(SSL_get_wbio(ssl_.get())));
+    BIO_read(SSL_get_wbio(ssl_.get()), bytes.data(), static_cast<int>(bytes.size()));
+    return bytes;
+  }
+
+  [[nodiscard]] bool hasSentItsCertificate() const { return SSL_get_state(ssl_.get()) == TLS_ST_EARLY_DATA; }
+
+ private:
+  std::unique_ptr<SSL, void (*)(SSL*)> ssl_ =
+      own(SSL_new(own(SSL_CTX_new(TLS_method()), SSL_CTX_free).get()), SSL_free);
+};
+
+TEST(Tls, RefusesAServerThatShowsACertificate) {
+  Side dialler(Role::kDialler, {.secret = "secret"});
+  Impostor impostor;
+  const Buffer flight = dialler.output();
+  const Buffer answer = impostor.answer(Bytes(flight).subspan(sizeof(Preamble)));
+  ASSERT_TRUE(impostor.hasSentItsCertificate());
+  dialler.input(bytesOf(Preamble{.hasSecret = 1}));
+  EXPECT_THROW(dialler.input(answer), Refusal);
+  EXPECT_FALSE(dialler.connection.isEstablished());
+}
+
+TEST(Tls, TellsBothSidesOfAWrongSecret) {
+  Side dialler(Role::kDialler, {.secret = "secret"});
+  Side listener(Role::kListener, {.secret = "another"});
+  EXPECT_THROW(listener.input(dialler.output()), Refusal);
+  EXPECT_THROW(dialler.input(listener.connection.farewell()), Refusal);
+  // Node shares each thread's queue of errors.
+  EXPECT_EQ(ERR_peek_error(), 0U);
+}
+
+TEST(Tls, RefusesAReplayedConversation) {
+  Side dialler(Role::kDialler, {.secret = "secret"});
+  Side listener(Role::kListener, {.secret = "secret"});
+  const Buffer first = dialler.output();
+  listener.input(first);
+  dialler.input(listener.output());
+
+  Side second(Role::kListener, {.secret = "secret"});
+  second.input(first);
+  EXPECT_THROW(second.input(dialler.output()), Refusal);
+  EXPECT_FALSE(second.connection.inbox().hasHello());
+}
+
+TEST(Tls, HidesFramesAndNoticesAChange) {
+  Side dialler(Role::kDialler, {.secret = "secret"});
+  Side listener(Role::kListener, {.secret = "secret"});
+  converse(dialler, listener);
+  const Frame frame = makeFrame(1, 32);
+  ASSERT_TRUE(dialler.lanes[kData].trySend(frame));
+  Buffer bytes = dialler.output();
+  EXPECT_EQ(std::search(bytes.begin(), bytes.end(), frame.bytes.begin(), frame.bytes.end()), bytes.end());
+  bytes[bytes.size() / 2] ^= std::byte{1};
+  EXPECT_THROW(listener.input(bytes), Refusal);
+  listener.poll();
+  EXPECT_TRUE(listener.lanes[kData].received.empty());
+}
+
+}  // namespace
+}  // namespace waterspout::transport

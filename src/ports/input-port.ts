@@ -1,3 +1,4 @@
+import { AsyncResource } from 'node:async_hooks';
 import type { Call } from '../ack/call.js';
 import type { Fault } from '../ack/fault.js';
 import { type Failure, WaterspoutError } from '../base/errors.js';
@@ -12,6 +13,8 @@ import type { Request } from './request.js';
 const MAX_QUEUED_BYTES = 64 * 1024 * 1024;
 /** Requests that gave up while they waited are cleared out once they outnumber the others by this many. */
 const MOST_WITHDRAWN = 256;
+/** Outcomes are handed out in a later turn of the event loop, so a sender that never yields would pile them up. */
+const MOST_UNTOLD_OUTCOMES = 1024;
 
 interface Queued {
   /** Null for an offer. */
@@ -22,7 +25,9 @@ interface Queued {
 
 /** The spout behind `topology.input`. It emits at once when it can, and otherwise keeps tuples in call order. */
 export class InputPort implements SpoutPort {
-  readonly measure: Measure;
+  private readonly measure: Measure;
+  /** With `threads: 0` bolts run inside an emit, and must not see the sender's AsyncLocalStorage context. */
+  private readonly scope: AsyncResource | null;
   private queue = new Queue<Queued>();
   private queued = 0;
   private queuedBytes = 0;
@@ -35,8 +40,15 @@ export class InputPort implements SpoutPort {
     private readonly task: SpoutTask,
     private readonly maxQueued: number,
   ) {
-    this.measure = compileMeasure(task.node.streams[0].schema, nameOf(task.node), task.runtime.settings.maxTupleBytes);
+    const { maxTupleBytes, threads } = task.runtime.settings;
+    this.measure = this.measurer(maxTupleBytes);
+    this.scope = threads === 0 ? new AsyncResource('WaterspoutInput') : null;
     task.port = this;
+  }
+
+  measurer(maxBytes: number): Measure {
+    const { node } = this.task;
+    return compileMeasure(node.streams[0].schema, nameOf(node), maxBytes);
   }
 
   /**
@@ -46,7 +58,7 @@ export class InputPort implements SpoutPort {
   submit(tuple: unknown, request: Request | null, force = false): boolean {
     const { task } = this;
     if (this.isStopping) throw this.stopped();
-    if (this.queued === 0 && this.isActive && !this.isEmitting && !task.full) {
+    if (this.mayEmitAtOnce) {
       this.emit(tuple, request);
       return true;
     }
@@ -58,7 +70,7 @@ export class InputPort implements SpoutPort {
     this.queue.push(entry);
     this.queued++;
     this.queuedBytes += bytes;
-    this.change?.resolve();
+    this.announceChange();
     return true;
   }
 
@@ -72,7 +84,7 @@ export class InputPort implements SpoutPort {
 
   setActive(isActive: boolean): void {
     this.isActive = isActive;
-    this.change?.resolve();
+    this.announceChange();
   }
 
   /** Takes no more. What it has accepted still goes through. */
@@ -102,7 +114,8 @@ export class InputPort implements SpoutPort {
 
   fail(id: unknown, failure: Failure): void {
     const request = id as Request;
-    if (this.task.aborter.signal.aborted) request.reject(this.stopped());
+    if (this.task.aborter.signal.aborted)
+      request.reject(this.stopped('lost this tuple, since the run ended first. app.done tells why'));
     else request.failed(failure);
   }
 
@@ -119,11 +132,24 @@ export class InputPort implements SpoutPort {
     return (id as Request).attemptFailed(fault, failure);
   }
 
+  private get mayEmitAtOnce(): boolean {
+    const { task } = this;
+    const untold = task.trees.acks.length + task.trees.faults.length;
+    return this.queued === 0 && this.isActive && !this.isEmitting && !task.full && untold < MOST_UNTOLD_OUTCOMES;
+  }
+
+  private announceChange(): void {
+    this.change?.resolve();
+    this.change = null;
+  }
+
   private emit(tuple: unknown, request: Request | null): void {
     // With `threads: 0`, a listener can run inside this emit, and what it sends must not overtake.
     this.isEmitting = true;
     try {
-      this.task.out.emit(tuple, request);
+      const { out } = this.task;
+      if (this.scope === null) out.emit(tuple, request);
+      else this.scope.runInAsyncScope(out.emit, out, tuple, request);
     } finally {
       this.isEmitting = false;
     }
@@ -156,10 +182,7 @@ export class InputPort implements SpoutPort {
     }
   }
 
-  private stopped(): WaterspoutError {
-    return new WaterspoutError(
-      'STOPPED',
-      `${nameOf(this.task.node)} takes no more tuples, since the run has stopped or is stopping`,
-    );
+  private stopped(what = 'takes no more tuples, since the run has stopped or is stopping'): WaterspoutError {
+    return new WaterspoutError('STOPPED', `${nameOf(this.task.node)} ${what}`);
   }
 }

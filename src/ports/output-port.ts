@@ -26,6 +26,11 @@ export class OutputPort {
     return this.listeners.length === 0 && (this.arrival !== null || this.unread.length > 0);
   }
 
+  /** Resolves when the listeners have been given all that an earlier one left unread. */
+  async caughtUp(): Promise<void> {
+    await this.catchingUp;
+  }
+
   /** Returns the way to leave. That takes the tuples that the listener was given and has not used. */
   subscribe(listener: Listener): (unused?: readonly unknown[]) => void {
     if (typeof listener !== 'function') {
@@ -68,7 +73,7 @@ export class OutputPort {
   private deliver(tuple: unknown): unknown {
     const { listeners } = this;
     if (listeners.length === 1) return listeners[0].listener.call(undefined, tuple);
-    const results = listeners.map(({ listener }) => listener(tuple));
+    const results = listeners.map(({ listener }) => attempt(listener, tuple));
     return results.some(isThenable) ? Promise.all(results) : undefined;
   }
 
@@ -83,5 +88,14 @@ export class OutputPort {
       );
     }
     this.catchingUp = null;
+  }
+}
+
+/** So that one listener's throw keeps the tuple from no other. */
+function attempt(listener: Listener, tuple: unknown): unknown {
+  try {
+    return listener(tuple);
+  } catch (error) {
+    return Promise.reject(error);
   }
 }

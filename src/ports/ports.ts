@@ -4,6 +4,7 @@ import type { Coordinator } from '../control/coordinator.js';
 import type { BoltTask } from '../task/bolt-task.js';
 import type { SpoutTask } from '../task/spout-task.js';
 import type { Task } from '../task/task.js';
+import { CallTable } from './call-table.js';
 import { InputPort } from './input-port.js';
 import { OutputPort } from './output-port.js';
 import { RpcPort } from './rpc-port.js';
@@ -16,6 +17,7 @@ export class Ports {
   private readonly inputs = new Map<unknown, InputPort>();
   private readonly outputs = new Map<unknown, OutputPort>();
   private readonly rpcs = new Map<unknown, RpcPort>();
+  private readonly calls = new CallTable();
 
   constructor(private readonly coordinator: Coordinator) {
     coordinator.on('stopping', () => {
@@ -36,7 +38,7 @@ export class Ports {
     if (port?.kind !== 'rpc')
       return keep(this.outputs, id, new OutputPort(bolt.node, (error) => this.coordinator.fail(error)));
     const input = this.inputs.get(task.runtime.graph.components[port.request].id) as InputPort;
-    return keep(this.rpcs, port.name, new RpcPort(bolt, port.name, input));
+    return keep(this.rpcs, port.name, new RpcPort(bolt, port.name, input, this.calls));
   }
 
   input(handle: { readonly id: string }): InputPort {

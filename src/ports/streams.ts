@@ -16,14 +16,18 @@ export function readableOf(port: OutputPort, done: Promise<void>): Readable {
   const forgetRead = () => {
     while (buffered.length > stream.readableLength) buffered.shift();
   };
+  const makeRoom = () => {
+    room?.resolve();
+    room = null;
+  };
   const stream: Readable = new Readable({
     objectMode: true,
     highWaterMark: READ_AHEAD_TUPLES,
-    read: () => room?.resolve(),
+    read: makeRoom,
     destroy(error, callback) {
       forgetRead();
       leave(Array.from({ length: buffered.length }, () => buffered.shift()));
-      room?.resolve();
+      makeRoom();
       callback(error);
     },
   });
@@ -35,7 +39,7 @@ export function readableOf(port: OutputPort, done: Promise<void>): Readable {
     return room?.promise;
   });
   done.then(
-    () => stream.push(null),
+    () => port.caughtUp().then(() => stream.push(null)),
     (error) => stream.destroy(error),
   );
   return stream;
@@ -45,6 +49,7 @@ export function readableOf(port: OutputPort, done: Promise<void>): Readable {
 export function writableOf(port: InputPort): Writable {
   let pending = 0;
   let finish: (() => void) | null = null;
+  let latest: Write | null = null;
   const acked = () => {
     if (--pending === 0) finish?.();
   };
@@ -53,6 +58,7 @@ export function writableOf(port: InputPort): Writable {
     objectMode: true,
     write(tuple, _encoding, callback) {
       const request = new Write(acked, failed);
+      latest = request;
       pending++;
       try {
         // Each stream has at most one tuple in the queue, so it is never refused.
@@ -67,6 +73,10 @@ export function writableOf(port: InputPort): Writable {
     final(callback) {
       if (pending === 0) callback();
       else finish = callback;
+    },
+    destroy(error, callback) {
+      latest?.withdraw?.();
+      callback(error);
     },
   });
   return stream;

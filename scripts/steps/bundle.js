@@ -1,4 +1,4 @@
-import { chmodSync, copyFileSync, existsSync, rmSync } from 'node:fs';
+import { chmodSync, copyFileSync, rmSync } from 'node:fs';
 import { readJson } from './dependencies.js';
 import { fail } from './run.js';
 
@@ -19,7 +19,7 @@ export async function bundle() {
   const { build } = await import('esbuild');
   rmSync('dist', { recursive: true, force: true });
   await build({
-    entryPoints: Object.fromEntries(Object.entries(ENTRY_POINTS).filter(([, path]) => existsSync(path))),
+    entryPoints: ENTRY_POINTS,
     outdir: 'dist',
     bundle: true,
     splitting: true,
@@ -29,7 +29,7 @@ export async function bundle() {
     external: Object.keys(readJson('package.json').dependencies),
     logLevel: 'warning',
   }).catch((/** @type {Error} */ error) => fail(error.message));
-  if (existsSync('dist/cli.js')) chmodSync('dist/cli.js', 0o755);
+  chmodSync('dist/cli.js', 0o755);
   // zod is bundled, because the few checks that we use load far faster than the whole package.
   copyFileSync('node_modules/zod/LICENSE', 'dist/zod.LICENSE');
 }

@@ -8,6 +8,7 @@ import {
   TEXT_UNITS_AT,
   WIDE_AT,
 } from './batch-layout.js';
+import { copyInto } from './copy-bytes.js';
 
 const FIRST_CAPACITY = 256;
 /** A writer that one huge tuple has stretched gives the memory back. */
@@ -102,8 +103,7 @@ export class BatchWriter {
   blob(value: Uint8Array): void {
     this.int32(value.length);
     const at = this.reserve(value.length);
-    // Bytes that were transferred away are empty, and `set` would throw for them halfway through a tuple.
-    if (value.length > 0) this.bytes.set(value, at);
+    copyInto(this.bytes, at, value, 0, value.length);
   }
 
   /** Takes back all that was written since `at` and `size` had these values. */
@@ -124,7 +124,7 @@ export class BatchWriter {
   }
 
   copyTo({ bytes }: Memory, offset: number): void {
-    this.bytes.copy(bytes, offset, 0, this.at);
+    copyInto(bytes, offset, this.bytes, 0, this.at);
     if (this.textUnits > 0) bytes.write(this.text, offset + this.at, this.wide ? 'utf16le' : 'latin1');
   }
 

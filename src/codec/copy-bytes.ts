@@ -11,9 +11,22 @@ let slabUsed = SLAB_BYTES;
 /** A Buffer of the receiver's own. */
 export function copyBytes(source: Uint8Array, start: number, length: number): Buffer {
   const copy = length > SLAB_BYTES / 2 ? Buffer.allocUnsafeSlow(length) : cutFromSlab(length);
-  if (length <= LOOP_BYTES) for (let i = 0; i < length; i++) copy[i] = source[start + i];
-  else copy.set(length === source.length ? source : source.subarray(start, start + length));
+  copyInto(copy, 0, source, start, length);
   return copy;
+}
+
+/**
+ * For memory that may be shared. There `set` and `copy` move a word at a time, or a byte if the two are not aligned
+ * alike, which is up to 80 times slower than the one memcpy that `fill` makes of a pattern that covers its range.
+ */
+export function copyInto(target: Buffer, at: number, source: Uint8Array, start: number, length: number): void {
+  if (length <= LOOP_BYTES) for (let i = 0; i < length; i++) target[at + i] = source[start + i];
+  else
+    target.fill(
+      start === 0 ? source : new Uint8Array(source.buffer, source.byteOffset + start, length),
+      at,
+      at + length,
+    );
 }
 
 function cutFromSlab(length: number): Buffer {

@@ -1,5 +1,5 @@
 const EAGER_POLLS = 3;
-const LONGEST_PAUSE_MS = 25;
+const LONGEST_PAUSE_MS = 32;
 /** The pause is this share of the time for which the spout has had nothing. */
 const PAUSE_SHARE = 1 / 16;
 /** A `nextTuple` that took this long did its own waiting. */
@@ -21,7 +21,13 @@ export class PollBackoff {
   /** A call that began at `startedAt` has emitted nothing. */
   cameEmpty(startedAt: number, now: number): void {
     if (this.emptyPolls++ === 0) this.idleSince = now;
-    if (this.eager || this.emptyPolls <= EAGER_POLLS || now - startedAt >= WAITED_MS) this.dueAt = 0;
-    else this.dueAt = now + Math.min(LONGEST_PAUSE_MS, Math.max(WAITED_MS, (now - this.idleSince) * PAUSE_SHARE));
+    if (this.eager || this.emptyPolls <= EAGER_POLLS || now - startedAt >= WAITED_MS) {
+      this.dueAt = 0;
+      return;
+    }
+    const wantedMs = Math.min(LONGEST_PAUSE_MS, Math.max(1, (now - this.idleSince) * PAUSE_SHARE));
+    // On a grid of powers of two, all the idle spouts of a thread are asked in one wake-up.
+    const pauseMs = 2 ** Math.floor(Math.log2(wantedMs));
+    this.dueAt = (Math.floor(now / pauseMs) + 1) * pauseMs;
   }
 }

@@ -2,7 +2,12 @@
 
 #include <napi.h>
 
+#include <csignal>
 #include <cstdint>
+
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 #include "binding/arguments.h"
 #include "binding/driver.h"
@@ -36,9 +41,16 @@ void formatRing(const Napi::CallbackInfo& info) {
   ring::Ring::format(toSharedMemory(info[0]), toUnsigned(info[1], "capacity"), toFollows(info[2]));
 }
 
+void dieWithParent(const Napi::CallbackInfo& /*info*/) {
+#ifdef __linux__
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+#endif
+}
+
 Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   exports["ringMemoryBytes"] = Napi::Function::New<ringMemoryBytes>(env, "ringMemoryBytes");
   exports["formatRing"] = Napi::Function::New<formatRing>(env, "formatRing");
+  exports["dieWithParent"] = Napi::Function::New<dieWithParent>(env, "dieWithParent");
   exports["RingWriter"] = RingWriter::define(env);
   exports["RingReader"] = RingReader::define(env);
   exports["Waiter"] = Waiter::define(env);

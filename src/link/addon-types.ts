@@ -107,6 +107,8 @@ export interface Addon {
   ringMemoryBytes(capacity: number, readers: number): number;
   /** Makes zeroed memory a ring. `follows[i]` lists the readers that see each record before reader `i` does. */
   formatRing(memory: Uint8Array, capacity: number, follows: readonly (readonly number[])[]): void;
+  /** On Linux, the kernel kills this process when the thread that started it ends, even if this one is stopped. */
+  dieWithParent(): void;
   /** The word is `words[index]`. If the thread ends before `leave`, it is set to `onThreadExit`. */
   Presence: new (
     words: Uint8Array,

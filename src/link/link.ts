@@ -1,4 +1,5 @@
 import type { Memory } from '../codec/batch-layout.js';
+import { copyInto } from '../codec/copy-bytes.js';
 
 /** Bytes that can write themselves to where they are going. */
 export interface FrameBody {
@@ -44,5 +45,5 @@ export interface Link {
 
 /** A body that is in memory already. */
 export function bodyOf(bytes: Uint8Array): FrameBody {
-  return { copyTo: (memory, offset) => memory.bytes.set(bytes, offset) };
+  return { copyTo: (memory, offset) => copyInto(memory.bytes, offset, bytes, 0, bytes.length) };
 }

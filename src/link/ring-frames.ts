@@ -4,6 +4,7 @@
 
 import { Queue } from '../base/queue.js';
 import { type Memory, memoryOf } from '../codec/batch-layout.js';
+import { copyInto } from '../codec/copy-bytes.js';
 import { RECORD_LENGTH_BEFORE, RECORD_TAG_BEFORE, type RingReader, type RingWriter } from './addon-types.js';
 import type { FrameBody, FrameHandler, FrameReceiver, FrameSender } from './link.js';
 
@@ -49,7 +50,7 @@ export class RingSender implements FrameSender {
       const { tag, bytes } = this.waiting.peek();
       const offset = this.writer.tryClaim(bytes.length, tag);
       if (offset < 0) break;
-      this.memory.bytes.set(bytes, offset);
+      copyInto(this.memory.bytes, offset, bytes, 0, bytes.length);
       this.writer.publish();
       this.waiting.shift();
     }
@@ -111,7 +112,8 @@ export class RingReceiver implements FrameReceiver {
       whole.bytes.copy(larger, 0, 0, whole.filled);
       whole.bytes = larger;
     }
-    whole.filled += lent.bytes.copy(whole.bytes, whole.filled, offset, offset + byteLength);
+    copyInto(whole.bytes, whole.filled, lent.bytes, offset, byteLength);
+    whole.filled += byteLength;
     if (whole.filled < whole.byteLength) return;
     this.whole = null;
     handler(whole.tag, memoryOf(whole.bytes), 0, whole.filled);

@@ -1,5 +1,6 @@
 // The entry point of a worker process that the host has started.
 
+import { loadAddon } from '../../link/addon.js';
 import { Foreman } from './foreman.js';
 import type { Summons } from './processes.js';
 import { CONTROL_LINK } from './protocol.js';
@@ -8,7 +9,8 @@ import { Sockets } from './sockets.js';
 /** An ordinary exit waits for the threads, and one of them may be blocked for good. */
 const die = () => process.kill(process.pid, 'SIGKILL');
 
-// The kernel closes this channel however the host ends, so no worker outlives it.
+// No worker outlives its host. The kernel closes the channel however the host ends, but a stopped process cannot see it.
+loadAddon().dieWithParent();
 process.on('disconnect', die);
 if (!process.connected) die();
 // A terminal signals the whole process group. The host drains the run, and needs its workers for that.

@@ -27,7 +27,8 @@ export class Agent implements Commands {
   constructor(run: Run, index: number, ends: ReadonlyMap<number, LinkEnd>, environment: Environment) {
     const { clock } = environment;
     this.waiter = ends.size > 0 ? environment.createWaiter(() => this.loop.wakeNow()) : null;
-    const loop = new DutyLoop(clock, idlerFor(this.waiter, run, index), () => this.answerProbe());
+    const awaitsAcks = () => this.executor.spouts.some(({ trees }) => trees.table.size > 0);
+    const loop = new DutyLoop(clock, idlerFor(this.waiter, run, index, awaitsAcks), () => this.answerProbe());
     const links = new Map([...ends].map(([other, end]) => [other, openLink(end, this.waiter)]));
     this.loop = loop;
     this.executor = new Executor(run, index, links, { ...environment, wake: () => loop.wake() });

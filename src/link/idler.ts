@@ -10,7 +10,7 @@ const PROBE_EVERY = 16;
 
 /** The wait strategy: what a thread with nothing to do does about its rings. With no waiter, it must be 'park'. */
 export class Idler {
-  private misses = 0;
+  protected misses = 0;
   private isParked = false;
 
   constructor(
@@ -23,8 +23,7 @@ export class Idler {
     if (this.strategy === 'spin') return (this.waiter as Waiter).spin(awaitsPromises ? 0 : LONG_SPIN_MICROSECONDS);
     // What settles a promise comes through the event loop, which a spin would hold up.
     if (this.strategy === 'park' || !justWorked || awaitsPromises) return false;
-    if (this.misses++ >= MOST_MISSES && this.misses % PROBE_EVERY !== 0) return false;
-    if (!(this.waiter as Waiter).spin(BRIEF_SPIN_MICROSECONDS)) return false;
+    if (!this.isWorthTrying() || !(this.waiter as Waiter).spin(BRIEF_SPIN_MICROSECONDS)) return false;
     this.misses = 0;
     return true;
   }
@@ -43,5 +42,10 @@ export class Idler {
 
   close(): void {
     this.waiter?.close();
+  }
+
+  /** Counts a miss, which a wait that succeeds takes back. */
+  protected isWorthTrying(): boolean {
+    return this.misses++ < MOST_MISSES || this.misses % PROBE_EVERY === 0;
   }
 }

@@ -119,7 +119,7 @@ bool Socket::isSettled() {
 }
 
 size_t Socket::send(std::span<const Bytes> pieces) const {
-  std::array<iovec, kMaxPieces> vectors;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<iovec, kMaxPieces> vectors;
   pieces = takeUpTo(pieces, kMaxPieces);
   std::transform(pieces.begin(), pieces.end(), vectors.begin(), [](Bytes piece) {
     return iovec{const_cast<std::byte*>(piece.data()), piece.size()};

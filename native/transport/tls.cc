@@ -44,7 +44,6 @@ struct Tls::Callbacks {
     return count;
   }
 
-  // NOLINTNEXTLINE(google-runtime-int): OpenSSL's signature.
   static long control(BIO* /*bio*/, int command, long /*number*/, void* /*pointer*/) {
     return command == BIO_CTRL_FLUSH ? 1 : 0;
   }

@@ -1,48 +1,13 @@
 // Inputs and outputs as Node streams.
 
-import { Readable, Writable } from 'node:stream';
-import { type Deferred, deferred } from '../base/promises.js';
-import { Queue } from '../base/queue.js';
+import { type Readable, Writable } from 'node:stream';
 import type { InputPort } from './input-port.js';
 import type { OutputPort } from './output-port.js';
+import { OutputStream } from './output-stream.js';
 import { Request } from './request.js';
 
-const READ_AHEAD_TUPLES = 256;
-
-/** A tuple is acked once it is in the stream's buffer. What is there when the stream is destroyed goes back to the output. */
 export function readableOf(port: OutputPort, done: Promise<void>): Readable {
-  const buffered = new Queue<unknown>();
-  let room: Deferred<void> | null = null;
-  const forgetRead = () => {
-    while (buffered.length > stream.readableLength) buffered.shift();
-  };
-  const makeRoom = () => {
-    room?.resolve();
-    room = null;
-  };
-  const stream: Readable = new Readable({
-    objectMode: true,
-    highWaterMark: READ_AHEAD_TUPLES,
-    read: makeRoom,
-    destroy(error, callback) {
-      forgetRead();
-      leave(Array.from({ length: buffered.length }, () => buffered.shift()));
-      makeRoom();
-      callback(error);
-    },
-  });
-  const leave = port.subscribe((tuple) => {
-    buffered.push(tuple);
-    const hasRoom = stream.push(tuple);
-    forgetRead();
-    room = hasRoom || stream.destroyed ? null : deferred();
-    return room?.promise;
-  });
-  done.then(
-    () => port.caughtUp().then(() => stream.push(null)),
-    (error) => stream.destroy(error),
-  );
-  return stream;
+  return new OutputStream(port, done);
 }
 
 /** A write waits until the topology takes its tuple. The stream finishes when all are acked, and fails with the first that fails. */

@@ -37,6 +37,6 @@ export async function serveDrpc(app: App, topology: Topology, options: DrpcOptio
 
 async function closeAll(service: Service, listeners: readonly Listener[]): Promise<void> {
   const tooLate = sleep(service.limits.timeoutMs + LAST_ANSWER_MS, undefined, { ref: false });
-  const answered = Promise.race([service.close(), tooLate]);
-  await Promise.all(listeners.map((listener) => listener.close(answered)));
+  await Promise.race([service.close(), tooLate]);
+  await Promise.all(listeners.map((listener) => listener.close()));
 }

@@ -22,7 +22,10 @@ export class Listener {
     const onRequest = (request: IncomingMessage, response: ServerResponse) =>
       void new HttpExchange(service, request, response).run(this.loopbackName);
     const connectionsCheckingInterval = Math.ceil(receiveTimeoutMs / 4);
-    this.server = createServer({ requestTimeout: receiveTimeoutMs, connectionsCheckingInterval }, onRequest);
+    this.server = createServer(
+      { requestTimeout: receiveTimeoutMs, connectionsCheckingInterval, keepAlive: true },
+      onRequest,
+    );
     this.server.maxConnections = maxConnections;
     this.server.on('checkContinue', onRequest);
     // The HTTP server does the listening, since only then does it enforce its timeouts.
@@ -40,10 +43,8 @@ export class Listener {
     return { host: bound.address, port: bound.port };
   }
 
-  /** Frees the port at once, and hangs up on every client after `answered`. */
-  async close(answered: Promise<unknown>): Promise<void> {
+  async close(): Promise<void> {
     const closed = new Promise((resolve) => this.server.close(resolve));
-    await answered;
     for (const socket of this.sockets) socket.destroy();
     await closed;
   }

@@ -9,7 +9,7 @@ import thrift, { type TProtocol, type TTransport } from 'thrift';
 import { DrpcError, EXCEPTION_TYPES } from './errors.js';
 
 const { TBinaryProtocol, TFramedTransport, Thrift } = thrift;
-const { MessageType, TApplicationException, TApplicationExceptionType, Type } = Thrift;
+const { MessageType, TApplicationExceptionType, Type } = Thrift;
 
 export interface ThriftCall {
   readonly method: string;
@@ -36,11 +36,7 @@ export function resultFrame(call: ThriftCall, result: string | DrpcError): Buffe
   return frameOf(call, MessageType.REPLY, (output) => {
     if (result instanceof DrpcError) {
       output.writeFieldBegin('e', Type.STRUCT, 1);
-      output.writeFieldBegin('msg', Type.STRING, 1);
-      output.writeString(result.message);
-      output.writeFieldBegin('type', Type.I32, 2);
-      output.writeI32(EXCEPTION_TYPES[result.type].number);
-      output.writeFieldStop();
+      writeException(output, result.message, EXCEPTION_TYPES[result.type].number);
     } else {
       output.writeFieldBegin('success', Type.STRING, 0);
       output.writeString(result);
@@ -50,8 +46,18 @@ export function resultFrame(call: ThriftCall, result: string | DrpcError): Buffe
 }
 
 export function unknownMethodFrame(call: ThriftCall): Buffer {
-  const exception = new TApplicationException(TApplicationExceptionType.UNKNOWN_METHOD, 'The one method is execute');
-  return frameOf(call, MessageType.EXCEPTION, (output) => exception.write(output));
+  return frameOf(call, MessageType.EXCEPTION, (output) =>
+    writeException(output, 'The one method is execute', TApplicationExceptionType.UNKNOWN_METHOD),
+  );
+}
+
+/** Storm's exception and Thrift's own have the same fields. */
+function writeException(output: TProtocol, message: string, type: number): void {
+  output.writeFieldBegin('msg', Type.STRING, 1);
+  output.writeString(message);
+  output.writeFieldBegin('type', Type.I32, 2);
+  output.writeI32(type);
+  output.writeFieldStop();
 }
 
 function readCall(input: TProtocol): ThriftCall {

@@ -1,4 +1,5 @@
 import type { Case } from '../harness/case.js';
+import { call } from './call.js';
 import { channel } from './channel.js';
 import { channelTransport } from './channel-transport.js';
 import { components } from './components.js';
@@ -13,4 +14,5 @@ export const suites: Readonly<Record<string, readonly Case[]>> = {
   components,
   channel,
   transport: channelTransport,
+  call,
 };

@@ -2,7 +2,7 @@ import type { ComponentNode } from '../topology/graph.js';
 import { callOfAll } from './call.js';
 import type { Fault } from './fault.js';
 import { Notice, type NoticeKind } from './notice.js';
-import { Share, treeKey, UNTRACKED } from './share.js';
+import { newShare, type Share, treeKey, UNTRACKED } from './share.js';
 import type { Tracker, TreeOwner } from './tracker.js';
 import { TreeTable } from './tree-table.js';
 
@@ -37,13 +37,13 @@ export class Relays implements TreeOwner {
     this.parents[slot] = parents;
     this.makers[slot] = maker;
     const isReplay = parents.some((parent) => parent.isReplay);
-    return new Share(
+    return newShare(
       this.tracker.relayOwner,
       slot,
       this.table.generationOf(slot),
+      0,
+      0,
       isReplay,
-      0,
-      0,
       callOfAll(parents.map((parent) => parent.call)),
     );
   }

@@ -1,16 +1,25 @@
 import { Call } from '../ack/call.js';
 import { Notice } from '../ack/notice.js';
-import { Share, UNTRACKED } from '../ack/share.js';
+import { newShare, UNTRACKED } from '../ack/share.js';
 import { Queue } from '../base/queue.js';
 import { type Memory, memoryOf, ROWS_AT } from '../codec/batch-layout.js';
 import { BatchReader } from '../codec/batch-reader.js';
+import { copyInto } from '../codec/copy-bytes.js';
 import { TUPLE_OVERHEAD_BYTES } from '../flow/credit-window.js';
 import { TaskCell } from '../metrics/board.js';
 import type { BoltTask } from '../task/bolt-task.js';
 import { stopBits } from '../task/gate.js';
 import type { Inlet } from '../task/intake.js';
 import type { Origin } from '../task/route.js';
-import { isCycleLane, RUN_CALL, RUN_ORIGIN_SHIFT, RUN_REPLAY, RUN_TRACKED } from './frame-layout.js';
+import {
+  isCycleLane,
+  RUN_BYTES,
+  RUN_CALL,
+  RUN_ORIGIN_SHIFT,
+  RUN_REPLAY,
+  RUN_TRACKED,
+  TRACKED_RUN_BYTES,
+} from './frame-layout.js';
 import type { Peer } from './peer.js';
 
 export interface Frame {
@@ -83,7 +92,7 @@ export class Inbound implements Inlet {
   keep(frame: Frame): void {
     if (frame.memory === null) return;
     const bytes = Buffer.allocUnsafe(frame.byteLength);
-    frame.memory.bytes.copy(bytes, 0, frame.offset, frame.offset + frame.byteLength);
+    copyInto(bytes, 0, frame.memory.bytes, frame.offset, frame.byteLength);
     frame.memory = memoryOf(bytes);
     if (frame === this.frames.peek()) this.reader.moveTo(frame.memory, -frame.offset);
     frame.offset = 0;
@@ -92,23 +101,26 @@ export class Inbound implements Inlet {
   private nextRun(): void {
     const { reader } = this;
     if (reader.isDone && !this.nextFrame()) return;
-    const head = reader.int32();
+    const { view, at } = reader;
+    const head = view.getInt32(at, true);
     this.origin = this.origins[head >> RUN_ORIGIN_SHIFT];
-    this.left = reader.int32();
-    if (head & RUN_TRACKED) {
-      this.share = new Share(
-        reader.int32(),
-        reader.int32(),
-        reader.int32(),
-        (head & RUN_REPLAY) !== 0,
-        reader.int32(),
-        reader.int32(),
-        head & RUN_CALL ? new Call(reader.int32(), reader.int32(), reader.number()) : null,
-      );
-    } else {
+    this.left = view.getInt32(at + 4, true);
+    if ((head & RUN_TRACKED) === 0) {
+      reader.at = at + RUN_BYTES;
       this.share = UNTRACKED;
       UNTRACKED.references++;
+      return;
     }
+    reader.at = at + TRACKED_RUN_BYTES;
+    this.share = newShare(
+      view.getInt32(at + 8, true),
+      view.getInt32(at + 12, true),
+      view.getInt32(at + 16, true),
+      view.getInt32(at + 20, true),
+      view.getInt32(at + 24, true),
+      (head & RUN_REPLAY) !== 0,
+      head & RUN_CALL ? new Call(reader.int32(), reader.int32(), reader.number()) : null,
+    );
   }
 
   private openFrame(): void {

@@ -3,6 +3,7 @@ import { NOTICE_WORDS, Notice, type NoticeKind } from '../ack/notice.js';
 import type { TreeAddress } from '../ack/tracker.js';
 import { packError, unpackError } from '../base/portable-error.js';
 import type { Memory } from '../codec/batch-layout.js';
+import { copyInto } from '../codec/copy-bytes.js';
 import { bodyOf, type FrameBody, type Link } from '../link/link.js';
 
 /** The tags of control frames: notices one after another, or one fault as JSON. */
@@ -72,7 +73,7 @@ export class Peer implements FrameBody {
   }
 
   copyTo({ bytes }: Memory, offset: number): void {
-    this.noticeBytes.copy(bytes, offset, 0, this.words * 4);
+    copyInto(bytes, offset, this.noticeBytes, 0, this.words * 4);
   }
 
   private sendNotices(): void {

@@ -1,6 +1,6 @@
 import type { Call } from '../ack/call.js';
 import type { Fault } from '../ack/fault.js';
-import { Share } from '../ack/share.js';
+import { newShare } from '../ack/share.js';
 import type { Tracker, TreeOwner } from '../ack/tracker.js';
 import { TreeTable } from '../ack/tree-table.js';
 import { Queue } from '../base/queue.js';
@@ -66,7 +66,7 @@ export class PendingTrees implements TreeOwner {
   ): readonly number[] {
     const { table, task, limit } = this;
     const slot = table.open();
-    const share = new Share(task.id, slot, table.generationOf(slot), isReplay, 0, 0, call);
+    const share = newShare(task.id, slot, table.generationOf(slot), 0, 0, isReplay, call);
     this.tickets[slot] = ticket;
     table.setBytes(slot, 0);
     table.setRound(slot, limit.startFlowing());
@@ -78,8 +78,10 @@ export class PendingTrees implements TreeOwner {
       if (table.isOpen(slot, share.generation)) this.close(slot);
       throw error;
     }
-    this.tracker.release(share);
-    if (table.isOpen(slot, share.generation)) {
+    // What `Tracker.release` does, without looking for an owner that is at hand.
+    if (!table.isOpen(slot, share.generation)) share.references--;
+    else if (--share.references === 0 && table.fold(slot, share.low, share.high)) this.completed(slot);
+    else {
       table.setBytes(slot, task.lastSize);
       limit.weigh(task.lastSize);
     }

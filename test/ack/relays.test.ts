@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Notice } from '../../src/ack/notice.js';
 import { Relays } from '../../src/ack/relays.js';
-import { Share, UNTRACKED } from '../../src/ack/share.js';
+import { newShare, UNTRACKED } from '../../src/ack/share.js';
 import { Tracker } from '../../src/ack/tracker.js';
 import { TreeTable } from '../../src/ack/tree-table.js';
 import { seededRandom } from '../../src/testing/seeded-random.js';
@@ -30,7 +30,7 @@ function executorWith(trees) {
   });
   const roots = heard
     .map(() => table.open())
-    .map((slot) => new Share(SPOUT, slot, table.generationOf(slot), false, 0, 0, null));
+    .map((slot) => newShare(SPOUT, slot, table.generationOf(slot), 0, 0, false, null));
   return { tracker, relays: new Relays(tracker, random), heard, roots };
 }
 

@@ -47,7 +47,7 @@ export function resolveTransport(given: unknown): TransportSettings {
       ? checkTransport({ secret: process.env.WATERSPOUT_SECRET || undefined }, ' in WATERSPOUT_SECRET')
       : options;
   return {
-    batchBytes: options.batchBytes ?? 64 * 1024,
+    batchBytes: options.batchBytes ?? 256 * 1024,
     bufferBytes: options.bufferBytes ?? null,
     flushIntervalMs: options.flushIntervalMs ?? 0.25,
     sendThreads: options.sendThreads ?? 0,

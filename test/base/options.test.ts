@@ -28,7 +28,7 @@ test('fills in every default', () => {
       index: 0,
       limits: { cpus: null, memoryBytes: null, heapBytes: null },
       transport: {
-        batchBytes: 65_536,
+        batchBytes: 262_144,
         bufferBytes: null,
         flushIntervalMs: 0.25,
         sendThreads: 0,

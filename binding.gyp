@@ -5,6 +5,7 @@
       "sources": [
         "native/binding/addon.cc",
         "native/binding/arguments.cc",
+        "native/binding/blocks.cc",
         "native/binding/driver.cc",
         "native/binding/ends.cc",
         "native/binding/listener.cc",
@@ -14,6 +15,9 @@
         "native/binding/presence.cc",
         "native/binding/pump.cc",
         "native/binding/waiter.cc",
+        "native/memory/block.cc",
+        "native/memory/escrow.cc",
+        "native/memory/spares.cc",
         "native/ring/doorbell.cc",
         "native/ring/end.cc",
         "native/ring/ring.cc",

@@ -10,6 +10,7 @@
 #endif
 
 #include "binding/arguments.h"
+#include "binding/blocks.h"
 #include "binding/driver.h"
 #include "binding/ends.h"
 #include "binding/listener.h"
@@ -58,6 +59,7 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   exports["Listener"] = Listener::define(env);
   exports["Pump"] = Pump::define(env);
   exports["Driver"] = Driver::define(env);
+  exportBlocks(env, exports);
   return exports;
 }
 

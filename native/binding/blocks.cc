@@ -1,0 +1,134 @@
+#include "binding/blocks.h"
+
+#include <cstdint>
+#include <memory>
+#include <new>
+#include <string>
+#include <unordered_map>
+#include <utility>
+
+#include "binding/arguments.h"
+#include "memory/block.h"
+#include "memory/escrow.h"
+
+namespace waterspout::binding {
+namespace {
+
+using memory::Block;
+
+constexpr int64_t kMaxSafeInteger = (int64_t{1} << 53) - 1;
+
+int64_t toId(const Napi::Value& value) { return toInteger(value, "id", 0, kMaxSafeInteger); }
+
+// V8 asks whether young buffers add up to a scavenge only when it allocates a buffer itself. Without this, a thread
+// that makes no other garbage frees its blocks by full collections alone, which cost many times more and grow with its
+// heap.
+void offerScavenge(Napi::Env env) { Napi::ArrayBuffer::New(env, 1); }
+
+// One thread's ArrayBuffers over blocks. Each holds its block until it is collected, and with it all its subarrays.
+// V8 counts each one's length as external memory, so a block that comes again must get the one that it has.
+class Views : public std::enable_shared_from_this<Views> {
+ public:
+  static Views& of(Napi::Env env) { return **env.GetInstanceData<std::shared_ptr<Views>>(); }
+
+  Napi::ArrayBuffer bufferOf(Napi::Env env, const std::shared_ptr<Block>& block) {
+    if (const auto known = views_.find(block->data()); known != views_.end()) {
+      const Napi::ArrayBuffer buffer = known->second->buffer.Value();
+      if (!buffer.IsEmpty() && !buffer.IsDetached()) return buffer;
+    }
+    offerScavenge(env);
+    auto owned = std::make_unique<View>(View{shared_from_this(), block, {}});
+    const auto buffer = Napi::ArrayBuffer::New(env, block->data(), block->sizeBytes(), finalize, owned.get());
+    View* view = owned.release();
+    view->buffer = Napi::Weak(buffer);
+    views_[block->data()] = view;
+    return buffer;
+  }
+
+  const std::shared_ptr<Block>& blockOf(const Napi::Value& value) const {
+    const auto known = value.IsArrayBuffer() ? views_.find(value.As<Napi::ArrayBuffer>().Data()) : views_.end();
+    if (known == views_.end()) throw Napi::TypeError::New(value.Env(), "block must be an ArrayBuffer from allocate.");
+    return known->second->block;
+  }
+
+ private:
+  struct View {
+    // As a thread ends, its finalizers can run after its instance data has gone.
+    std::shared_ptr<Views> owner;
+    std::shared_ptr<Block> block;
+    Napi::Reference<Napi::ArrayBuffer> buffer;
+  };
+
+  static void finalize(Napi::Env /*env*/, void* data, View* finished) {
+    const std::unique_ptr<View> view(finished);
+    auto& views = view->owner->views_;
+    // This runs some time after the collection, and the block may have a newer view by now.
+    if (const auto known = views.find(data); known != views.end() && known->second == finished) views.erase(known);
+  }
+
+  std::unordered_map<const void*, View*> views_;
+};
+
+class Escrow : public Napi::ObjectWrap<Escrow> {
+ public:
+  static Napi::Function define(Napi::Env env) {
+    return DefineClass(env, "Escrow",
+                       {InstanceMethod<&Escrow::deposit>("deposit"), InstanceMethod<&Escrow::withdraw>("withdraw"),
+                        InstanceMethod<&Escrow::abandon>("abandon")});
+  }
+
+  explicit Escrow(const Napi::CallbackInfo& info)
+      : ObjectWrap(info), escrow_(memory::Escrow::open(toId(info[0]))), isReceiver_(info[1].ToBoolean()) {
+    if (isReceiver_) escrow_->admit();
+  }
+
+  ~Escrow() override {
+    if (isReceiver_) escrow_->abandon();
+  }
+
+ private:
+  Napi::Value deposit(const Napi::CallbackInfo& info) {
+    const std::shared_ptr<Block>& block = Views::of(info.Env()).blockOf(info[0]);
+    if (!escrow_->tryDeposit(block)) return info.Env().Null();
+    return Napi::Number::New(info.Env(), static_cast<double>(block->id()));
+  }
+
+  Napi::Value withdraw(const Napi::CallbackInfo& info) {
+    const std::shared_ptr<Block> block = escrow_->withdraw(toId(info[0]));
+    return block ? Views::of(info.Env()).bufferOf(info.Env(), block) : info.Env().Null();
+  }
+
+  void abandon(const Napi::CallbackInfo& /*info*/) { escrow_->abandon(); }
+
+  std::shared_ptr<memory::Escrow> escrow_;
+  bool isReceiver_;
+};
+
+Napi::Value allocateBlock(const Napi::CallbackInfo& info) {
+  const auto sizeBytes = static_cast<size_t>(toInteger(info[0], "byteLength", 1, Block::kMaxBytes));
+  try {
+    return Views::of(info.Env()).bufferOf(info.Env(), std::make_shared<Block>(sizeBytes));
+  } catch (const std::bad_alloc&) {
+    throw Napi::RangeError::New(info.Env(), "There is no memory left for " + std::to_string(sizeBytes) + " bytes.");
+  }
+}
+
+Napi::Value liveBlockBytes(const Napi::CallbackInfo& info) {
+  return Napi::Number::New(info.Env(), static_cast<double>(Block::liveBytes()));
+}
+
+Napi::Value newEscrowId(const Napi::CallbackInfo& info) {
+  return Napi::Number::New(info.Env(), static_cast<double>(memory::Escrow::newId()));
+}
+
+}  // namespace
+
+void exportBlocks(Napi::Env env, Napi::Object exports) {
+  env.SetInstanceData(new std::shared_ptr<Views>(std::make_shared<Views>()));
+  exports["allocateBlock"] = Napi::Function::New<allocateBlock>(env, "allocateBlock");
+  exports["liveBlockBytes"] = Napi::Function::New<liveBlockBytes>(env, "liveBlockBytes");
+  exports["newEscrowId"] = Napi::Function::New<newEscrowId>(env, "newEscrowId");
+  exports["Escrow"] = Escrow::define(env);
+}
+
+}  // namespace waterspout::binding

@@ -6,6 +6,7 @@ export type { Codec, Emit, Fields, FieldType, Key, Tuple } from './codec/fields.
 export { flatbuffer, value } from './codec/fields.js';
 export type { App } from './host/app.js';
 export { start } from './host/start.js';
+export { allocate } from './link/allocate.js';
 export type { ComponentMetrics, Metrics, UserMetric } from './metrics/collector.js';
 export type { CallOptions } from './ports/rpc-port.js';
 export type * from './topology/components.js';

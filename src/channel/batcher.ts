@@ -47,7 +47,7 @@ export class Batcher implements Gate {
 
   reached(): void {
     const { frameBytes, batchBytes, flushIntervalMs } = this.batching;
-    const { size } = this.writer;
+    const size = this.writer.weight;
     const nowMs = systemClock.now();
     this.oldestAtMs ||= nowMs;
     const waitedMs = nowMs - this.oldestAtMs;

@@ -31,6 +31,8 @@ export interface Layout {
   /** A byte for each writer, and then for each reader. `roll.ts` gives them their meaning. */
   readonly roll: SharedArrayBuffer;
   readonly readers: readonly string[];
+  /** One for each reader. */
+  readonly escrowIds: readonly number[];
   /** For each reader, those that it follows. */
   readonly leaders: readonly (readonly number[])[];
   readonly ringBytes: number;
@@ -74,6 +76,7 @@ export function createLayout(schema: Schema, options: unknown): Layout {
     rings: Array.from({ length: writers }, () => createRing(ringBytes, leaders)),
     roll: new SharedArrayBuffer(writers + names.length),
     readers: names,
+    escrowIds: names.map(() => loadAddon().newEscrowId()),
     leaders,
     ringBytes,
     maxTupleBytes,

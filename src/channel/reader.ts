@@ -2,9 +2,11 @@ import { systemClock } from '../base/clock.js';
 import { WaterspoutError } from '../base/errors.js';
 import { preview } from '../base/preview.js';
 import { BatchReader } from '../codec/batch-reader.js';
+import type { Escrow } from '../codec/blocks.js';
 import type { Fields, Tuple } from '../codec/fields.js';
 import type { Schema } from '../codec/schema.js';
 import type { FrameHandler, FrameReceiver } from '../link/link.js';
+import { BALLAST_TAG } from './ballast.js';
 import { compileDecoder, type Decoder, malformed } from './code.js';
 import type { Step, WaitLoop } from './wait-loop.js';
 
@@ -17,6 +19,8 @@ export interface Reader<F extends Fields> extends AsyncIterable<Tuple<F>> {
 export interface Inlet {
   readonly loop: WaitLoop;
   readonly receivers: readonly FrameReceiver[];
+  /** Present if the writers share this thread's memory. */
+  readonly escrow?: Escrow;
   /** True once nothing more will arrive. */
   hasEnded(): boolean;
   /** Throws unless the end was a clean one. */
@@ -42,6 +46,7 @@ export class ChannelReader<F extends Fields> implements Reader<F> {
     schema: Schema,
     private readonly inlet: Inlet,
   ) {
+    this.batch.escrow = inlet.escrow ?? null;
     this.decoder = compileDecoder(schema, this.batch);
   }
 
@@ -113,14 +118,15 @@ export class ChannelReader<F extends Fields> implements Reader<F> {
       this.current = (this.current + 1) % receivers.length;
       while (receivers[this.current].poll(this.openBatch, 1)) {
         if (!this.batch.isDone) return true;
-        // A piece of a long frame, which has been copied.
+        // Ballast, or a piece of a long frame, which has been copied.
         this.release();
       }
     }
     return false;
   }
 
-  private readonly openBatch: FrameHandler = (_tag, memory, offset, byteLength) => {
+  private readonly openBatch: FrameHandler = (tag, memory, offset, byteLength) => {
+    if (tag === BALLAST_TAG && this.inlet.escrow) return;
     try {
       this.batch.open(memory, offset);
       this.batch.checkHeader(offset + byteLength);

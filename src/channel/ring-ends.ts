@@ -3,6 +3,7 @@
 import { memoryOf } from '../codec/batch-layout.js';
 import { loadAddon } from '../link/addon.js';
 import { RingReceiver, RingSender } from '../link/ring-frames.js';
+import { sendBallast } from './ballast.js';
 import type { Layout } from './handle.js';
 import type { Inlet } from './reader.js';
 import { FINISHED, GAVE_UP, Roll } from './roll.js';
@@ -18,7 +19,7 @@ function loopFor({ wait, cores, rings, readers }: Layout): WaitLoop {
 }
 
 export function openRingOutlet(layout: Layout): Outlet {
-  const { RingWriter } = loadAddon();
+  const { RingWriter, Escrow } = loadAddon();
   const roll = new Roll(layout);
   const party = roll.takeWriter();
   const memory = memoryOf(Buffer.from(layout.rings[party]));
@@ -34,9 +35,14 @@ export function openRingOutlet(layout: Layout): Outlet {
     isCutShort ||= roll.findLost(roll.readers) !== undefined;
     return !isCutShort;
   };
+  const sender = new RingSender(end, memory);
   return {
     loop,
-    sender: new RingSender(end, memory),
+    sender,
+    sharedMemory: {
+      escrows: layout.escrowIds.map((id) => new Escrow(id, false)),
+      charge: (byteLength) => sendBallast(sender, byteLength, end.maxRecordBytes),
+    },
     batching: { frameBytes, batchBytes: frameBytes, flushIntervalMs: FLUSH_INTERVAL_MS },
     isOpen,
     check() {
@@ -56,7 +62,7 @@ export function openRingOutlet(layout: Layout): Outlet {
 }
 
 export function openRingInlet(layout: Layout, reader: number): Inlet {
-  const { RingReader } = loadAddon();
+  const { RingReader, Escrow } = loadAddon();
   const roll = new Roll(layout);
   roll.takeReader(reader);
   const memories = layout.rings.map((ring) => memoryOf(Buffer.from(ring)));
@@ -72,13 +78,16 @@ export function openRingInlet(layout: Layout, reader: number): Inlet {
   const ahead = leaders.length > 0 ? leaders : roll.writers;
   // Through others too: a leader that loses its own leader gives up.
   const isCutOff = () => roll.findLost(leaders) !== undefined;
+  const escrow = new Escrow(layout.escrowIds[reader], true);
   return {
     loop,
     receivers,
+    escrow,
     hasEnded: () => roll.haveAllLeft(ahead) || isCutOff(),
     check: () => roll.check([...leaders, ...roll.writers]),
     close(isDrained) {
       presence.leave(isDrained && !isCutOff() ? FINISHED : GAVE_UP);
+      escrow.abandon();
       loop.waiter.close();
     },
   };

@@ -1,4 +1,5 @@
 import { WaterspoutError } from '../base/errors.js';
+import type { Escrow } from '../codec/blocks.js';
 import type { Emit, Fields } from '../codec/fields.js';
 import type { Schema } from '../codec/schema.js';
 import type { FrameSender } from '../link/link.js';
@@ -22,6 +23,8 @@ export interface Outlet {
   readonly loop: WaitLoop;
   readonly sender: FrameSender;
   readonly batching: Batching;
+  /** Present if the readers share this thread's memory. */
+  readonly sharedMemory?: { readonly escrows: readonly Escrow[]; charge(byteLength: number): void };
   /** False as soon as the far side has gone, which can be before `check` knows why. */
   isOpen(): boolean;
   /** Throws the reason why the far side has gone. */
@@ -51,12 +54,14 @@ export class ChannelWriter<F extends Fields> implements Writer<F> {
         hasRoom: () => this.hasRoom(),
         send: (byteLength, batch) => {
           sender.send(TUPLES_TAG, byteLength, batch);
+          if (batch.loans.chargedBytes > 0) outlet.sharedMemory?.charge(batch.loans.chargedBytes);
           if (!sender.isEmpty) loop.inBackground(this.step);
         },
         transmit: () => outlet.transmit(),
       },
       outlet.batching,
     );
+    this.batcher.writer.loans.escrows = outlet.sharedMemory?.escrows ?? [];
     this.offer = compileOffer(schema, maxTupleBytes, this.batcher);
   }
 

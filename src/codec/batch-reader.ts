@@ -8,6 +8,7 @@ import {
   TEXT_UNITS_AT,
   WIDE_AT,
 } from './batch-layout.js';
+import type { Escrow } from './blocks.js';
 import { copyBytes } from './copy-bytes.js';
 
 /** A string cut from the text keeps its window alive, so this bounds what a kept string pins. */
@@ -24,6 +25,10 @@ export class BatchReader {
   at = 0;
   /** Rises with every `open`, so that a decoder knows when a new batch has begun. */
   edition = 0;
+  /** Where the blocks behind its handles are. Null refuses every handle. */
+  escrow: Escrow | null = null;
+  /** What the sender's flow control charged for the handles read from this batch. */
+  chargedBytes = 0;
   private rowsEnd = 0;
   /** What counts may still claim. Each thing that is counted has a byte of the rows to itself. */
   private unclaimedBytes = 0;
@@ -53,6 +58,7 @@ export class BatchReader {
     this.textAt = this.rowsEnd;
     this.textEnd = this.textAt + (view.getInt32(offset + TEXT_UNITS_AT, true) << this.textShift);
     this.rowWindowEnd = this.textWindowEnd = 0;
+    this.chargedBytes = 0;
     this.edition++;
   }
 

@@ -9,6 +9,7 @@ import {
   WIDE_AT,
 } from './batch-layout.js';
 import { copyInto } from './copy-bytes.js';
+import { Loans } from './loans.js';
 
 const FIRST_CAPACITY = 256;
 /** A writer that one huge tuple has stretched gives the memory back. */
@@ -23,6 +24,7 @@ export class BatchWriter {
   at = ROWS_AT;
   /** Rises with every `reset` and `rewind`, so that an encoder knows when what it wrote earlier is gone. */
   edition = 0;
+  readonly loans = new Loans();
   private capacity = FIRST_CAPACITY;
   private text = '';
   private textUnits = 0;
@@ -37,6 +39,11 @@ export class BatchWriter {
   /** What it holds so far, if its text stays narrow. */
   get size(): number {
     return this.at + this.textUnits;
+  }
+
+  /** Its size, and the charge for the blocks behind its handles. */
+  get weight(): number {
+    return this.size + this.loans.chargedBytes;
   }
 
   get isEmpty(): boolean {
@@ -111,11 +118,13 @@ export class BatchWriter {
     this.at = at;
     this.textUnits = size - at;
     this.text = this.text.slice(0, this.textUnits);
+    this.loans.rewind(at);
     this.edition++;
   }
 
   /** Ends the batch and returns its exact length, for `copyTo`. */
   seal(): number {
+    this.loans.seal();
     this.wide = this.textUnits > 0 && BEYOND_LATIN1.test(this.text);
     this.view.setInt32(ROW_BYTES_AT, this.at - ROWS_AT, true);
     this.view.setInt32(TEXT_UNITS_AT, this.textUnits, true);

@@ -2,7 +2,8 @@
 
 import { isUint8Array } from 'node:util/types';
 import { bigintBytes } from './bigint-bytes.js';
-import { asBuffer, copyBytes } from './copy-bytes.js';
+import { copyUnlessInBlock, readBytes, writeBytes } from './blocks.js';
+import { asBuffer } from './copy-bytes.js';
 import { FlatbufferField } from './flatbuffer-field.js';
 import type { Field } from './schema.js';
 import type { Source } from './source.js';
@@ -63,10 +64,10 @@ function requiredCode(field: Field, v: string, source: Source): FieldCode {
       return {
         wrong: `!${source.bind('isUint8Array', isUint8Array)}(${v})`,
         size: `${v}.length`,
-        write: `writer.blob(${v});`,
-        read: 'reader.blob()',
+        write: `${source.bind('writeBytes', writeBytes)}(writer, ${v});`,
+        read: `${source.bind('readBytes', readBytes)}(reader)`,
         share: `${source.bind('asBuffer', asBuffer)}(${v})`,
-        copy: `${source.bind('copyBytes', copyBytes)}(${v}, 0, ${v}.length)`,
+        copy: `${source.bind('copyUnlessInBlock', copyUnlessInBlock)}(${v})`,
       };
     case 'value':
       return {

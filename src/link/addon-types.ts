@@ -1,5 +1,7 @@
 // The addon's surface. `memory` is always a view of a whole SharedArrayBuffer, and offsets count from its start.
 
+import type { BlockAddon } from './block-types.js';
+
 /**
  * The one writer of a ring. Opening a second, or the same reader twice, throws until the first has been collected or
  * its thread has ended. A successor goes on from what was last published or released.
@@ -102,7 +104,7 @@ export interface Driver {
   close(): void;
 }
 
-export interface Addon {
+export interface Addon extends BlockAddon {
   /** The size of the memory for a ring of `capacity` bytes, a power of two from 4 KiB to 1 GiB, and 1 to 63 readers. */
   ringMemoryBytes(capacity: number, readers: number): number;
   /** Makes zeroed memory a ring. `follows[i]` lists the readers that see each record before reader `i` does. */

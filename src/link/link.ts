@@ -1,4 +1,5 @@
 import type { Memory } from '../codec/batch-layout.js';
+import type { Escrow } from '../codec/blocks.js';
 import { copyInto } from '../codec/copy-bytes.js';
 
 /** Bytes that can write themselves to where they are going. */
@@ -34,6 +35,8 @@ export interface Duplex {
 export interface Link {
   readonly data: Duplex;
   readonly control: Duplex;
+  /** Present if the two ends share memory, so that what `allocate` made can cross as handles. */
+  readonly sharedMemory?: { readonly outgoing: Escrow; readonly incoming: Escrow };
   /** How large a data frame should grow before it is sent. */
   readonly batchBytes: number;
   /** Starts all that has been sent on its way. Until then a link may gather up to `batchBytes` of it. */

@@ -9,6 +9,8 @@ import { openSocketLink, type SocketEnd } from './socket-end.js';
 export interface LinkEnd {
   readonly data: RingPair;
   readonly control: RingPair;
+  /** Present if another thread is at the far end of the rings. */
+  readonly escrowIds?: { readonly outgoing: number; readonly incoming: number };
   /** Present if a socket is at the far end of the rings. */
   readonly socket?: SocketEnd;
 }
@@ -20,10 +22,14 @@ const CONTROL_RING_BYTES = 256 * 1024;
 export function createLink(ringBytes: number): [LinkEnd, LinkEnd] {
   const data = createPair(ringBytes);
   const control = createPair(Math.min(ringBytes, CONTROL_RING_BYTES));
-  const mirror = ({ outgoing, incoming }: RingPair) => ({ outgoing: incoming, incoming: outgoing });
+  const escrowIds = { outgoing: loadAddon().newEscrowId(), incoming: loadAddon().newEscrowId() };
+  const mirror = <T>({ outgoing, incoming }: { outgoing: T; incoming: T }) => ({
+    outgoing: incoming,
+    incoming: outgoing,
+  });
   return [
-    { data, control },
-    { data: mirror(data), control: mirror(control) },
+    { data, control, escrowIds },
+    { data: mirror(data), control: mirror(control), escrowIds: mirror(escrowIds) },
   ];
 }
 
@@ -42,6 +48,8 @@ export function openLink(end: LinkEnd, waiter: Waiter | null): Link {
   if (end.socket) return openSocketLink(end, waiter);
   const data = new OpenRings(end.data, waiter);
   const control = new OpenRings(end.control, waiter);
+  const { Escrow } = loadAddon();
+  const ids = end.escrowIds;
   const duplexOf = ({ writer, outgoing, receiver }: OpenRings) => ({
     sender: new RingSender(writer, outgoing),
     receiver,
@@ -49,6 +57,9 @@ export function openLink(end: LinkEnd, waiter: Waiter | null): Link {
   return {
     data: duplexOf(data),
     control: duplexOf(control),
+    ...(ids && {
+      sharedMemory: { outgoing: new Escrow(ids.outgoing, false), incoming: new Escrow(ids.incoming, true) },
+    }),
     batchBytes: FRAME_BATCH_BYTES,
     // A ring shows each frame to its reader at once.
     transmit() {},

@@ -55,6 +55,7 @@ export class Inbound implements Inlet {
     private readonly feedFrames: FeedFrames,
   ) {
     this.stopBits = stopBits(isCycleLane(lane));
+    this.reader.escrow = peer.link.sharedMemory?.incoming ?? null;
   }
 
   get isEmpty(): boolean {
@@ -132,7 +133,7 @@ export class Inbound implements Inlet {
   private nextFrame(): boolean {
     const frame = this.frames.shift();
     frame.memory = null;
-    this.consumedBytes += frame.byteLength + frame.tuples * TUPLE_OVERHEAD_BYTES;
+    this.consumedBytes += frame.byteLength + this.reader.chargedBytes + frame.tuples * TUPLE_OVERHEAD_BYTES;
     this.consumedTuples += frame.tuples;
     if (frame.asksForGrant) {
       this.peer.notify(Notice.grant, this.lane, this.consumedBytes, this.consumedTuples, this.isEmpty ? 1 : 0, 0);

@@ -23,6 +23,8 @@ interface Sealed {
   readonly body: FrameBody;
   readonly byteLength: number;
   readonly tuples: number;
+  /** For the blocks behind its handles. */
+  readonly chargedBytes: number;
 }
 
 /** What a lane needs of its executor's other traffic. */
@@ -59,7 +61,9 @@ export class RemoteLane {
     private readonly host: LaneHost,
     private readonly pressure: Pressure,
     private readonly edgeIds: EdgeIds,
-  ) {}
+  ) {
+    this.lendOver(peer);
+  }
 
   get backlog(): number {
     return this.tuples + this.tuplesAway;
@@ -123,11 +127,16 @@ export class RemoteLane {
     this.waiting.clear();
     this.waitingBytes = this.tuplesAway = 0;
     this.clear();
+    this.lendOver(peer);
     this.flush();
   }
 
+  private lendOver({ link }: Peer): void {
+    this.writer.loans.escrows = link.sharedMemory ? [link.sharedMemory.outgoing] : [];
+  }
+
   private get stagedBytes(): number {
-    return this.writer.size + this.tuples * TUPLE_OVERHEAD_BYTES;
+    return this.writer.weight + this.tuples * TUPLE_OVERHEAD_BYTES;
   }
 
   /** Several frames fit the window, so the receiver has one while the next is written. */
@@ -157,7 +166,7 @@ export class RemoteLane {
   private sendFrom(fewestBytes: number): boolean {
     const { waiting, window } = this;
     while (waiting.length > 0 && window.isOpen) {
-      this.waitingBytes -= waiting.peek().byteLength;
+      this.waitingBytes -= waiting.peek().byteLength + waiting.peek().chargedBytes;
       this.send(waiting.shift());
     }
     if (waiting.length === 0 && !this.writer.isEmpty && this.stagedBytes >= fewestBytes && window.isOpen) {
@@ -178,20 +187,20 @@ export class RemoteLane {
     this.endRun();
     writer.view.setInt32(ROWS_AT, tuples, true);
     this.tuplesAway += tuples;
-    return { body: writer, byteLength: writer.seal(), tuples };
+    return { body: writer, byteLength: writer.seal(), tuples, chargedBytes: writer.loans.chargedBytes };
   }
 
   private setAside(): void {
-    const { byteLength, tuples } = this.seal();
+    const { byteLength, tuples, chargedBytes } = this.seal();
     const bytes = Buffer.allocUnsafeSlow(byteLength);
     this.writer.copyTo(memoryOf(bytes), 0);
-    this.waiting.push({ body: bodyOf(bytes), byteLength, tuples });
-    this.waitingBytes += byteLength;
+    this.waiting.push({ body: bodyOf(bytes), byteLength, tuples, chargedBytes });
+    this.waitingBytes += byteLength + chargedBytes;
     this.clear();
   }
 
-  private send({ body, byteLength, tuples }: Sealed): void {
-    const asks = this.window.spend(byteLength + tuples * TUPLE_OVERHEAD_BYTES, this.isWatched);
+  private send({ body, byteLength, tuples, chargedBytes }: Sealed): void {
+    const asks = this.window.spend(byteLength + chargedBytes + tuples * TUPLE_OVERHEAD_BYTES, this.isWatched);
     this.peer.sendData(frameTag(this.lane, asks), byteLength, body);
   }
 

@@ -1,4 +1,5 @@
 import type { Case } from '../harness/case.js';
+import { allocate } from './allocate.js';
 import { call } from './call.js';
 import { channel } from './channel.js';
 import { channelTransport } from './channel-transport.js';
@@ -15,4 +16,5 @@ export const suites: Readonly<Record<string, readonly Case[]>> = {
   channel,
   transport: channelTransport,
   call,
+  allocate,
 };

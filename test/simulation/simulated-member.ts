@@ -51,7 +51,10 @@ export class SimulatedMember implements Member {
   get hasMissedWakeUp(): boolean {
     const { executor, loop } = this.agent;
     if (loop.isStopped) return false;
-    const dueAt = executor.post.connections.some(({ peer }) => peer.words > 0) ? 0 : executor.dueAt;
+    const { connections, staged } = executor.post;
+    const couldSend =
+      connections.some(({ peer }) => peer.words > 0) || staged.some((lane) => !lane.isEmpty && lane.window.isOpen);
+    const dueAt = couldSend ? 0 : executor.dueAt;
     for (const { atMs } of this.wakeUps) if (atMs <= dueAt + 1) return false;
     return dueAt < Infinity;
   }

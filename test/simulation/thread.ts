@@ -40,12 +40,13 @@ export class Thread implements Clock {
     this.busyUntilMs = this.now() + durationMs;
   }
 
-  /** Returns the way to post to this thread. What is posted one way runs in order. */
+  /** Returns the way to post to this thread. What is posted one way runs in order, but some ways are slow. */
   createPort(): (action: () => void) => void {
+    const mostDelayMs = this.dice.pick([0, 0, 0, 2, 20]);
     const posted: (() => void)[] = [];
     return (action) => {
       posted.push(action);
-      this.soon(() => posted.shift()?.());
+      this.schedule(mostDelayMs * this.dice.random(), () => posted.shift()?.());
     };
   }
 

@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import type { Clock } from '../base/clock.js';
 import { type Failure, WaterspoutError } from '../base/errors.js';
 import { messageOf } from '../base/preview.js';
-import { deferred } from '../base/promises.js';
+import { deferred, isThenable } from '../base/promises.js';
 import type { Logger } from '../base/settings.js';
 import type { Abilities } from '../executor/commands.js';
 import { Collector, type Metrics } from '../metrics/collector.js';
@@ -40,6 +40,8 @@ export class Coordinator
   private inputChanged = deferred();
   /** The latest change of `isActive`, once every spout has had it. */
   private switched: Promise<void> = Promise.resolve();
+  /** What the host's async callbacks have returned. A run is not over while one of them could still fail it. */
+  private readonly pendingHooks = new Set<Promise<unknown>>();
 
   constructor(
     private readonly run: Run,
@@ -157,7 +159,9 @@ export class Coordinator
       this.emit('draining');
       await this.switched;
       // A restarted spout may have more to emit, so an interrupted drain first asks again whether the input is over.
-      if (await completes(drain.run())) this.ending.close();
+      if (!(await completes(drain.run()))) continue;
+      await Promise.all(this.pendingHooks);
+      this.ending.close();
     }
   }
 
@@ -187,10 +191,17 @@ export class Coordinator
   }
 
   private callHook(name: string, hook: () => unknown): void {
-    try {
-      hook();
-    } catch (cause) {
+    const fail = (cause: unknown) =>
       this.fail(new WaterspoutError('FATAL', `${name} threw: ${messageOf(cause)}`, { cause }));
+    try {
+      const result = hook();
+      if (!isThenable(result)) return;
+      const pending: Promise<unknown> = Promise.resolve(result)
+        .catch(fail)
+        .then(() => this.pendingHooks.delete(pending));
+      this.pendingHooks.add(pending);
+    } catch (cause) {
+      fail(cause);
     }
   }
 }

@@ -143,6 +143,7 @@ export class Recovery {
       await member.open(overseer.checkpoints);
     } catch (error) {
       await member.close().catch(() => {});
+      if (!roster.has(member)) return;
       roster.lose(executor, {
         message: messageOf(error),
         cause: error instanceof WaterspoutError ? error.cause : error,
@@ -150,6 +151,7 @@ export class Recovery {
       return;
     }
     await member.setActive(overseer.isActive);
-    roster.restore(executor);
+    // A thread's last answer can come in the same turn as its death, which has then begun another replacement.
+    if (roster.has(member)) roster.restore(executor);
   }
 }

@@ -103,6 +103,11 @@ export class Roster<End = unknown> {
     this.events.died(executor, death);
   }
 
+  /** False once it has died. */
+  has(member: Member<End>): boolean {
+    return this.seats.some((seat) => seat.member === member);
+  }
+
   /** The replacement is open. */
   restore(outage: number | symbol): void {
     this.down.delete(outage);

@@ -106,7 +106,10 @@ export class Agent implements Commands {
     const { tasks, bolts, spouts, post, tracker } = this.executor;
     const { settling, answer } = this.probe;
     if (!post.isEmpty || tracker.expired.size > 0 || !tasks.every((task) => task.isQuiet)) return;
-    if (bolts.some((bolt) => bolt.node.stage < settling.heldBefore && bolt.inputs.size > 0)) return;
+    const holders = bolts.filter((bolt) => bolt.node.stage < settling.heldBefore && bolt.inputs.size > 0);
+    // What was held upstream, or is replayed, can arrive after the last tick, and must not wait for `tickMs`.
+    for (const holder of holders) void holder.phases.lastTick(true);
+    if (holders.length > 0) return;
     this.probe = null;
     answer.resolve({
       ...post.tally,

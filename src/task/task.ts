@@ -30,6 +30,7 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
   private readonly runningAt: number;
   private blockedLanes = 0;
   private overflowBytes = 0;
+  private opening: Promise<void> | null = null;
   private readiness: Deferred<void> | null = null;
 
   constructor(
@@ -65,9 +66,10 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
   }
 
   async open(restored: unknown): Promise<void> {
-    await this.create(restored);
-    // It may have been told to stop while it opened.
-    if (this.aborter.signal.aborted) return void (await this.dispose());
+    this.opening = this.create(restored);
+    await this.opening;
+    this.opening = null;
+    if (this.aborter.signal.aborted) return;
     this.gate &= ~Gate.closed;
     this.enter('open');
     this.runtime.wake();
@@ -79,6 +81,8 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
     try {
       this.asRunning(() => this.aborter.abort(this.stopped()));
       this.readiness?.resolve();
+      // What an `open` under way acquires must be closed too, before the thread ends. Its error is reported by `open`.
+      if (this.opening !== null) await this.opening.catch(() => {});
       await this.asRunning(() => this.dispose());
     } catch (error) {
       throw this.errorIn('close', error);

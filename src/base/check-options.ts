@@ -1,6 +1,6 @@
 // What each option of a run must be.
 
-import { array, custom, gt, literal, maxLength, minLength, number, string, union } from 'zod/mini';
+import { array, custom, gt, gte, literal, lte, maxLength, minLength, number, string, union } from 'zod/mini';
 import { MAX_THREADS } from './cores.js';
 import { isRecord } from './is-record.js';
 import { between, COUNT, checkGroup, checkValue, invalidOption, type Rule } from './option-rules.js';
@@ -42,6 +42,9 @@ const RULES: Readonly<Record<keyof Options, Rule>> = {
 };
 
 const LIMIT_RULES: Readonly<Record<keyof LimitOptions, Rule>> = {
+  // The kernel's least quota is a hundredth of its period.
+  cpus: { schema: number().check(gte(0.01), lte(4096)), expected: 'a number of cores from 0.01 to 4096, such as 1.5' },
+  memoryBytes: between(32 * 2 ** 20, 2 ** 46, ' (32 MiB to 64 TiB)'),
   heapBytes: between(16 * 2 ** 20, 2 ** 40, ' (16 MiB to 1 TiB)'),
 };
 

@@ -6,7 +6,9 @@ import { posix } from 'node:path';
 
 export const MAX_THREADS = 256;
 
-export interface CpuCgroup {
+export type Controller = 'cpu' | 'memory';
+
+export interface Hierarchy {
   readonly version: 1 | 2;
   /** Our cgroup's directory, then its ancestors as far up as they are mounted. */
   readonly directories: readonly string[];
@@ -29,17 +31,21 @@ export function cpuQuotaCores(procSelf?: string): number {
   return Math.min(Infinity, ...quotas);
 }
 
-/** The mounted hierarchies that can limit our CPU time. A machine may have both versions at once. */
-export function cpuCgroups(procSelf = '/proc/self'): CpuCgroup[] {
+export function cpuCgroups(procSelf?: string): Hierarchy[] {
+  return hierarchiesOf('cpu', procSelf);
+}
+
+/** The mounted hierarchies that may have this controller. A machine can have both versions at once. */
+export function hierarchiesOf(controller: Controller, procSelf = '/proc/self'): Hierarchy[] {
   const memberships = readOrEmpty(`${procSelf}/cgroup`);
   const ourPaths = {
-    1: /^\d+:(?:[^:\n]*,)?cpu(?:,[^:\n]*)?:(.*)$/m.exec(memberships)?.[1],
+    1: new RegExp(`^\\d+:(?:[^:\\n]*,)?${controller}(?:,[^:\\n]*)?:(.*)$`, 'm').exec(memberships)?.[1],
     2: /^0::(.*)$/m.exec(memberships)?.[1],
   };
   return readOrEmpty(`${procSelf}/mountinfo`)
     .split('\n')
     .flatMap((line) => {
-      const mount = parseCpuMount(line);
+      const mount = parseMount(line, controller);
       const ourPath = mount && ourPaths[mount.version];
       return ourPath ? [{ version: mount.version, directories: directoriesUpFrom(ourPath, mount) }] : [];
     });
@@ -53,10 +59,10 @@ interface Mount {
 }
 
 /** A line of mountinfo is `id parent device root point options… - type source superblock-options`. */
-function parseCpuMount(line: string): Mount | null {
+function parseMount(line: string, controller: Controller): Mount | null {
   const [mount, filesystem = ''] = line.split(' - ');
   const [type, , options = ''] = filesystem.split(' ');
-  const isVersion1 = type === 'cgroup' && options.split(',').includes('cpu');
+  const isVersion1 = type === 'cgroup' && options.split(',').includes(controller);
   if (!isVersion1 && type !== 'cgroup2') return null;
   const [root, point] = mount.split(' ').slice(3, 5).map(unescapeOctal);
   return { version: isVersion1 ? 1 : 2, root, point };
@@ -87,7 +93,7 @@ function quotaCores(version: 1 | 2, directory: string): number {
 }
 
 /** A file that cannot be read sets no limit: other systems have no /proc, and a root cgroup has no cpu.max. */
-function readOrEmpty(path: string): string {
+export function readOrEmpty(path: string): string {
   try {
     return readFileSync(path, 'utf8');
   } catch {

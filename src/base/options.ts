@@ -10,7 +10,7 @@ import { resolveTransport, type TransportOptions } from './transport-options.js'
 export interface Options {
   /**
    * Executor threads per worker, at most 256. 0 runs every task on the caller's thread. Default: the usable cores,
-   * divided among this machine's workers, less one if the host feeds or reads the topology; at least 1.
+   * less one if the host feeds or reads the topology, divided among `workers`; at most `limits.cpus`, and at least 1.
    */
   threads?: number | undefined;
   /** Worker processes, linked by TCP. Default 0: this process is the only worker. */
@@ -45,6 +45,10 @@ export interface Options {
 }
 
 export interface LimitOptions {
+  /** The CPU time of each of the `workers`, in cores, from 0.01. It takes a cgroup that this process may write. */
+  cpus?: number | undefined;
+  /** All the memory of each of the `workers`, with no swap. Past it, the kernel kills the worker. Through cgroups. */
+  memoryBytes?: number | undefined;
   /** For each thread's heap. */
   heapBytes?: number | undefined;
 }
@@ -70,16 +74,18 @@ export function resolveSettings(defaults: unknown, options: unknown, hostWorks =
   const cores = usableCores();
   const workers = given.workers ?? 0;
   const peers = resolvePeers(given.peers, given.index, workers);
-  const wanted = given.threads ?? defaultThreads((cores - (hostWorks ? 1 : 0)) / Math.max(1, workers));
+  const { cpus = null, memoryBytes = null, heapBytes = null } = merge(under.limits, over.limits);
+  const coresPerWorker = (cores - (hostWorks ? 1 : 0)) / Math.max(1, workers);
+  const wanted = given.threads ?? defaultThreads(Math.min(coresPerWorker, cpus ?? Infinity));
   // A worker's main thread keeps its connections, and so runs none of the user's code.
   const threads = workers > 0 || peers !== null ? Math.max(1, wanted) : wanted;
-  const limits = merge(under.limits, over.limits);
   const settings: Settings = {
     threads,
     workers,
     peers,
     index: given.index ?? 0,
-    cores,
+    // With less than a core for each thread, spinning would spend the quota that the work needs.
+    cores: cpus === null ? cores : Math.min(cores, cpus * workers),
     parallelism: merge(under.parallelism, over.parallelism),
     params: cloneParams(merge(under.params, over.params)),
     messageTimeoutMs: given.messageTimeoutMs ?? 30_000,
@@ -92,14 +98,26 @@ export function resolveSettings(defaults: unknown, options: unknown, hostWorks =
     maxCallBytes: given.maxCallBytes ?? 4 * MIB,
     wait: given.wait ?? 'adaptive',
     transport: resolveTransport(merge(under.transport, over.transport)),
-    limits: { cpus: null, memoryBytes: null, heapBytes: limits.heapBytes ?? null },
+    limits: { cpus, memoryBytes, heapBytes },
   };
-  if (settings.limits.heapBytes !== null && threads === 0) {
+  checkLimitsApply(settings);
+  return { settings, logger: given.logger ?? null, onFailure: given.onFailure ?? null };
+}
+
+function checkLimitsApply({ limits, threads, workers, peers }: Settings): void {
+  if (limits.heapBytes !== null && threads === 0) {
     throw invalidOption(
       'The option limits.heapBytes is for threads, and with threads: 0 there are none. Use at least one',
     );
   }
-  return { settings, logger: given.logger ?? null, onFailure: given.onFailure ?? null };
+  const name = (['cpus', 'memoryBytes'] as const).find((limit) => limits[limit] !== null);
+  if (name === undefined || workers > 0) return;
+  throw invalidOption(
+    `The option limits.${name} is for the worker processes that the host starts, and ` +
+      (peers === null
+        ? 'with workers: 0 there are none. Use at least one'
+        : 'it starts no peer. Set the limit where each peer is started, such as in its container or systemd unit'),
+  );
 }
 
 /** By key, where undefined is not given. It defines each key, so `__proto__` is a key like any other. */

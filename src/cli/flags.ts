@@ -45,6 +45,8 @@ export function runFlags(): Option[] {
     setting('--transport-send-threads <count>', 'threads that write to sockets; with 0 each executor does'),
     setting('--transport-receive-threads <count>', 'threads that read from sockets; with 0 each executor does'),
     setting('--transport-heartbeat-timeout-ms <ms>', 'how long a link may be silent before it is taken for dead'),
+    setting('--limits-cpus <cores>', "each worker process's CPU time, such as 1.5"),
+    setting('--limits-memory-bytes <bytes>', "each worker process's memory"),
     setting('--limits-heap-bytes <bytes>', "each thread's heap"),
     new Option('--log-level <level>', 'the least level that is logged').choices(LOG_THRESHOLDS).default('info'),
     new Option('--stop-timeout-ms <ms>', 'how long a drain may take after a signal, or Infinity')

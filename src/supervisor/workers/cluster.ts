@@ -68,6 +68,13 @@ export class Cluster {
     if (others.length === 0) this.met.resolve();
   }
 
+  async listen(): Promise<void> {
+    await this.sockets.listen().catch(async (error) => {
+      await this.staffing.dismissAll();
+      throw error;
+    });
+  }
+
   /** Waits until every other worker has joined, and returns how many threads each offers. */
   async meet(): Promise<number[]> {
     await this.met.promise;

@@ -7,6 +7,7 @@ import { messageOf } from '../../base/preview.js';
 import type { Address, Logger } from '../../base/settings.js';
 import type { Run } from '../../task/runtime.js';
 import { describeGraph } from '../../topology/describe.js';
+import { Cgroups } from './cgroups.js';
 import { Cluster, type Staffing } from './cluster.js';
 import { Processes } from './processes.js';
 import { newIdentity } from './protocol.js';
@@ -22,17 +23,18 @@ export async function openCluster(run: Run, logger: Logger | null): Promise<Clus
     );
   }
   const { peers } = run.settings;
-  const cluster = peers === null ? hostOfWorkers(run, logger) : firstOfPeers(run, peers, logger);
-  await cluster.sockets.listen();
+  const cluster = peers === null ? await hostOfWorkers(run, logger) : firstOfPeers(run, peers, logger);
+  await cluster.listen();
   return cluster;
 }
 
-function hostOfWorkers({ graph, settings }: Run, logger: Logger | null): Cluster {
+async function hostOfWorkers({ graph, settings }: Run, logger: Logger | null): Promise<Cluster> {
   const description = describeGraph(graph);
   const identity = newIdentity(description, settings.workers);
   const transport = { ...settings.transport, secret: randomBytes(32).toString('hex') };
   const processes = new Processes(
     description,
+    await Cgroups.open(settings.limits),
     (worker) => ({ identity: worker, transport, host: { ...identity, port: cluster.sockets.port } }),
     (worker, message) => cluster.lose(worker, message),
   );

@@ -7,6 +7,7 @@ import type { TransportSettings } from '../../base/settings.js';
 import type { Identity } from '../../link/socket-types.js';
 import type { GraphDescription } from '../../topology/describe.js';
 import { inheritedFlags } from '../charter.js';
+import type { Cgroups } from './cgroups.js';
 import type { Staffing } from './cluster.js';
 import { newIdentity } from './protocol.js';
 
@@ -20,7 +21,7 @@ export interface Summons {
 interface Child {
   readonly process: ChildProcess;
   readonly incarnation: number;
-  /** How it ended. */
+  /** How it ended, once its cgroups are gone too. */
   readonly ended: Promise<string>;
   hasConnected: boolean;
 }
@@ -34,6 +35,7 @@ export class Processes implements Staffing {
 
   constructor(
     private readonly description: GraphDescription,
+    private readonly cgroups: Cgroups,
     private readonly summonsFor: (identity: Identity) => Summons,
     /** A process has ended before it connected. */
     private readonly onStillborn: (worker: number, message: string) => void,
@@ -46,15 +48,9 @@ export class Processes implements Staffing {
       execArgv: inheritedFlags(),
       stdio: ['inherit', 'inherit', 'inherit', 'ipc'],
     });
-    const ended = new Promise<string>((resolve) => {
-      process.on('error', (error) => process.pid === undefined && resolve(`could not be started: ${messageOf(error)}`));
-      process.on('exit', (code, signal) =>
-        resolve(signal === null ? `exited with code ${code}` : `was ended by ${signal}`),
-      );
-    });
+    const ended = this.watch(process, this.summonsFor(identity));
     const child = { process, incarnation: identity.incarnation, ended, hasConnected: false };
     this.children.set(worker, child);
-    process.send(this.summonsFor(identity));
     void ended.then((how) => {
       if (child.hasConnected) return;
       this.children.delete(worker);
@@ -71,20 +67,49 @@ export class Processes implements Staffing {
 
   async explainLoss(worker: number, reason: string): Promise<string> {
     const child = this.children.get(worker) as Child;
-    const how = await Promise.race([child.ended, sleep(EXIT_MS, null, { ref: false })]);
-    await kill(child);
+    await Promise.race([child.ended, sleep(EXIT_MS, null, { ref: false })]);
+    const wasAlive = child.process.exitCode === null && child.process.signalCode === null;
+    const how = await kill(child);
     this.children.delete(worker);
-    return `${nameOf(worker, child)} ${how ?? `stopped answering (${reason}), and was killed`}`;
+    const isOurDoing = wasAlive && how === describeExit(null, 'SIGKILL');
+    return `${nameOf(worker, child)} ${isOurDoing ? `stopped answering (${reason}), and was killed` : how}`;
   }
 
   /** Their tasks have closed and their output is written, or else they are past their deadline. */
   async dismissAll(): Promise<void> {
     for (const child of this.children.values()) child.hasConnected = true;
     await Promise.all([...this.children.values()].map(kill));
+    await this.cgroups.close();
+  }
+
+  /** A process loads none of the topology before its summons, so that waits until the limits hold. */
+  private async watch(process: ChildProcess, summons: Summons): Promise<string> {
+    const exited = new Promise<string>((resolve) => {
+      process.on('error', (error) => process.pid === undefined && resolve(`could not be started: ${messageOf(error)}`));
+      process.on('exit', (code, signal) => resolve(describeExit(code, signal)));
+    });
+    if (process.pid === undefined) return exited;
+    const cell = this.cgroups.newCell();
+    try {
+      await cell.create(process.pid);
+      process.send(summons);
+      const how = await exited;
+      return (process.signalCode === 'SIGKILL' && cell.explainKill()) || how;
+    } catch (error) {
+      process.kill('SIGKILL');
+      await exited;
+      return `could not be started: ${messageOf(error)}`;
+    } finally {
+      await cell.remove();
+    }
   }
 }
 
-function kill(child: Child): Promise<unknown> {
+function describeExit(code: number | null, signal: string | null): string {
+  return signal === null ? `exited with code ${code}` : `was ended by ${signal}`;
+}
+
+function kill(child: Child): Promise<string> {
   child.process.kill('SIGKILL');
   return child.ended;
 }

@@ -10,6 +10,7 @@ type Pairs = Readonly<Record<string, unknown>>;
 export interface RunFlags {
   readonly logLevel: LogThreshold;
   readonly stopTimeoutMs: number;
+  readonly peers?: readonly string[];
   readonly drpc?: readonly string[];
   readonly param?: Pairs;
   readonly params?: Pairs;

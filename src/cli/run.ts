@@ -24,6 +24,7 @@ export class Run {
   private starting: Promise<App> | undefined;
   private drpc: DrpcServer | undefined;
   private pipeClosedAtMs: number | undefined;
+  private hasStarted = false;
   private stopping = false;
   private exiting = false;
   private failed = false;
@@ -49,6 +50,7 @@ export class Run {
     const logger = textLogger(this.flags.logLevel);
     this.starting = start(topology, { ...options, logger });
     const app = await this.starting;
+    this.hasStarted = true;
     if (app.threads === 0) this.output.serveTasks();
     if (this.flags.drpc) this.drpc = await startDrpc(app, topology, this.flags.drpc, logger);
     this.progress?.follow(app);
@@ -84,7 +86,8 @@ export class Run {
   }
 
   private async drain(): Promise<void> {
-    if (!this.starting) return;
+    // A peer may be waiting for others that never come, and those that have come can bear its loss.
+    if (!this.starting || (this.flags.peers && !this.hasStarted)) return;
     const timeoutMs = this.flags.stopTimeoutMs;
     const cancel = systemClock.after(timeoutMs, () => this.fail(`Tasks were still opening after ${timeoutMs} ms.`));
     const app = await this.starting.finally(cancel);

@@ -73,7 +73,7 @@ export class Coordinator
     try {
       this.crew.begin?.(this);
       this.roster.launchAll();
-      const abilities = await this.roster.ask((member) => member.open(this.checkpoints));
+      const abilities = await this.openAll();
       this.drain = new Drain(this.roster, this.run.graph.stages.length, merge(abilities), () => this.ending.isFailing);
     } catch (error) {
       this.fail(error);
@@ -149,6 +149,13 @@ export class Coordinator
     return [...this.sources].some((task) => !this.isStopping || isInput(task));
   }
 
+  private async openAll(): Promise<Abilities[]> {
+    for (;;) {
+      const opened = this.roster.ask((member) => member.open(this.checkpoints));
+      if ((await completes(opened)) || this.isClosing) return opened;
+    }
+  }
+
   private async lead(drain: Drain): Promise<void> {
     while (!this.isClosing) {
       if (this.expectsInput) {
@@ -175,7 +182,9 @@ export class Coordinator
 
   private died(executor: number, death: Death): void {
     this.expectSpoutsOf(executor);
-    this.recovery.afterDeath(executor, death, this.tooLate);
+    // Peers come and go at another's will, so losing one says nothing about whether the topology can start.
+    const mayRejoin = this.drain === null && !this.isClosing && death.isOfProcess && this.run.settings.peers !== null;
+    this.recovery.afterDeath(executor, death, mayRejoin ? null : this.tooLate);
   }
 
   /** Why nothing that is lost now can be made up for, or null. */

@@ -14,6 +14,8 @@ export interface Death {
   readonly cause?: unknown;
   /** The task that caused it, where that is known. */
   readonly task?: number;
+  /** Its whole process is gone, or out of reach. */
+  readonly isOfProcess?: boolean;
 }
 
 export interface MemberEvents {

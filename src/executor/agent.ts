@@ -22,6 +22,7 @@ export class Agent implements Commands {
   private readonly executor: Executor;
   private readonly loop: DutyLoop;
   private readonly waiter: Waiter | null;
+  private opening: Promise<Abilities> | null = null;
   private probe: { readonly settling: Settling; readonly answer: Deferred<Tally> } | null = null;
 
   constructor(run: Run, index: number, ends: ReadonlyMap<number, LinkEnd>, environment: Environment) {
@@ -35,7 +36,13 @@ export class Agent implements Commands {
     loop.start(this.executor);
   }
 
-  async open(restored: ReadonlyMap<number, unknown>): Promise<Abilities> {
+  /** A start that the loss of a peer has interrupted asks again. */
+  open(restored: ReadonlyMap<number, unknown>): Promise<Abilities> {
+    this.opening ??= this.openTasks(restored);
+    return this.opening;
+  }
+
+  private async openTasks(restored: ReadonlyMap<number, unknown>): Promise<Abilities> {
     const { tasks, bolts } = this.executor;
     await Promise.all(tasks.map((task) => task.open(restored.get(task.id))));
     const stagesWith = (method: 'tick' | 'finish') =>

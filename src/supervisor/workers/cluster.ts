@@ -65,7 +65,6 @@ export class Cluster {
       };
       this.workers.set(worker, new RemoteWorker(transport, events));
     }
-    if (others.length === 0) this.met.resolve();
   }
 
   async listen(): Promise<void> {
@@ -77,6 +76,7 @@ export class Cluster {
 
   /** Waits until every other worker has joined, and returns how many threads each offers. */
   async meet(): Promise<number[]> {
+    this.checkAttendance('Listening.');
     await this.met.promise;
     return [...this.workers.values()].flatMap(({ joining }) => joining?.threads ?? []);
   }
@@ -148,9 +148,16 @@ export class Cluster {
     remote.connect(connection);
   }
 
+  private checkAttendance(news: string): void {
+    const missing = [...this.workers].flatMap(([worker, { joining }]) => (joining === null ? [worker] : []));
+    const waiting = `Waiting for ${missing.length > 1 ? 'workers' : 'worker'} ${missing.join(', ')}.`;
+    if (missing.length === 0) this.met.resolve();
+    else this.sockets.options.logger?.info({ missing }, `${news} ${waiting}`);
+  }
+
   private welcome(worker: number): void {
     if (this.running === null) {
-      if ([...this.workers.values()].every(({ joining }) => joining !== null)) this.met.resolve();
+      this.checkAttendance(`Worker ${worker} has joined.`);
       return;
     }
     const { run } = this.running;

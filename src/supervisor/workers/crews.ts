@@ -5,6 +5,7 @@ import { serialize } from 'node:v8';
 import { invalidOption } from '../../base/option-rules.js';
 import { messageOf } from '../../base/preview.js';
 import type { Address, Logger } from '../../base/settings.js';
+import { formatAddress } from '../../link/socket-address.js';
 import type { Run } from '../../task/runtime.js';
 import { describeGraph } from '../../topology/describe.js';
 import { Cgroups } from './cgroups.js';
@@ -44,12 +45,13 @@ async function hostOfWorkers({ graph, settings }: Run, logger: Logger | null): P
 }
 
 function firstOfPeers({ graph, settings }: Run, peers: readonly Address[], logger: Logger | null): Cluster {
-  const nameOf = (worker: number) => `Worker ${worker} (${peers[worker].host}:${peers[worker].port})`;
+  const nameOf = (worker: number) => `Worker ${worker} (${formatAddress(peers[worker].host, peers[worker].port)})`;
   const staffing: Staffing = {
     summon: (worker) => logger?.warn({ worker }, `${nameOf(worker)} is away. Its tasks wait for it to join again.`),
     admits: () => true,
     explainLoss: async (worker, reason) => `${nameOf(worker)} was lost: ${reason}`,
     dismissAll: async () => {},
   };
-  return new Cluster(newIdentity(describeGraph(graph), 0), [...peers.keys()].slice(1), settings, logger, staffing);
+  const identity = newIdentity(describeGraph(graph), 0, peers.length);
+  return new Cluster(identity, [...peers.keys()].slice(1), settings, logger, staffing);
 }

@@ -31,7 +31,8 @@ export class Follower {
     private readonly logger: Logger | null,
   ) {
     const { transport, peers, index } = run.settings;
-    this.sockets = new Sockets({ identity: newIdentity(describeGraph(run.graph), index), transport, peers, logger });
+    const identity = newIdentity(describeGraph(run.graph), index, peers?.length);
+    this.sockets = new Sockets({ identity, transport, peers, logger });
     this.collector = new Collector(run.graph, run.plan, run.board);
     this.done = this.follow().finally(() => {
       this.isStopping = true;
@@ -88,6 +89,7 @@ export class Follower {
       if (!connection) return;
       const foreman = new Foreman(connection, this.sockets, this.posting());
       this.foreman = foreman;
+      this.logger?.info({ worker: 0 }, 'Joined worker 0.');
       void foreman.started.promise.then(this.started.resolve);
       const parting = await foreman.parted.promise;
       this.foreman = null;

@@ -106,7 +106,9 @@ export function converse<In, Out>(
   };
 }
 
-export function newIdentity(description: GraphDescription, worker: number): Identity {
-  const fingerprint = createHash('sha256').update(JSON.stringify(description)).digest('hex').slice(0, 32);
+/** Peers must also agree on how many they are, so a fingerprint says that in words that a refusal can quote. */
+export function newIdentity(description: GraphDescription, worker: number, peers: number | null = null): Identity {
+  const hash = createHash('sha256').update(JSON.stringify(description)).digest('hex').slice(0, 32);
+  const fingerprint = peers === null ? hash : `${hash} of ${peers} peers`;
   return { fingerprint, worker, incarnation: randomInt(1, 2 ** 48) };
 }

@@ -99,7 +99,7 @@ export class RemoteWorker {
     this.conversation = this.joining = null;
     this.outbox = [];
     this.questions = new Questions();
-    for (const events of members) events.died({ message });
+    for (const events of members) events.died({ message, isOfProcess: true });
     this.lost.resolve();
     this.lost = deferred();
   }

@@ -1,5 +1,7 @@
+import { invalidOption } from '../../base/option-rules.js';
 import { messageOf } from '../../base/preview.js';
 import type { Address, Logger, TransportSettings } from '../../base/settings.js';
+import { formatAddress } from '../../link/socket-address.js';
 import { dial } from '../../link/socket-dial.js';
 import { createSocketLink } from '../../link/socket-link.js';
 import { listenForLinks } from '../../link/socket-listener.js';
@@ -90,10 +92,17 @@ export class Sockets {
   }
 
   /** Tries until `signal` aborts, or the other side refuses. `incarnation` 0 takes any. */
-  dial(worker: number, port: number, incarnation: number, link: number, signal: AbortSignal): Promise<Connection> {
+  async dial(
+    worker: number,
+    port: number,
+    incarnation: number,
+    link: number,
+    signal: AbortSignal,
+  ): Promise<Connection> {
     const { identity, transport, peers } = this.options;
     const { host, ...rest } = peers?.[worker] ?? { host: LOOPBACK, port };
-    return dial({
+    const address = formatAddress(host, rest.port);
+    const connection = await dial({
       host,
       port: rest.port,
       transport,
@@ -101,12 +110,13 @@ export class Sockets {
       signal,
       retry: true,
       onRetry: (error) =>
-        this.warn(
-          `dial ${worker}`,
-          { worker },
-          `Waiting for worker ${worker} at ${host}:${rest.port}: ${error.message}`,
-        ),
+        this.warn(`dial ${worker}`, { worker }, `Waiting for worker ${worker} at ${address}: ${error.message}`),
     });
+    if (connection.peer.worker === worker) return connection;
+    connection.close();
+    throw invalidOption(
+      `${address} should be worker ${worker}, and is worker ${connection.peer.worker}. Give every peer the same list, in the same order`,
+    );
   }
 
   async close(): Promise<void> {

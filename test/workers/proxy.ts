@@ -1,0 +1,25 @@
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
+import { onTestFinished } from 'vitest';
+import { asPeer, freeAddresses } from './launch.js';
+
+/** Two peers, of which the second reaches the first through a proxy. `connections` are the open ones, oldest first. */
+export async function peersThroughProxy(staged) {
+  const [first, second] = await freeAddresses(2);
+  const [host, port] = first.split(':');
+  const proxy = { bytes: 0, connections: [] };
+  const server = createServer({ noDelay: true }, (near) => {
+    const far = connect({ host, port: Number(port), noDelay: true }, () => proxy.connections.push(near));
+    for (const socket of [near, far]) {
+      socket.pipe(socket === near ? far : near);
+      socket.on('data', ({ length }) => (proxy.bytes += length));
+      socket.on('error', () => {});
+      socket.on('close', () => (socket === near ? far : near).end());
+    }
+    near.on('close', () => (proxy.connections = proxy.connections.filter((open) => open !== near)));
+  });
+  await once(server.listen(0, host), 'listening');
+  onTestFinished(() => void server.close());
+  const lists = [first, `${host}:${server.address().port}`].map((way) => [way, second]);
+  return { proxy, peers: lists.map((addresses, index) => staged.run(asPeer(addresses, index))) };
+}

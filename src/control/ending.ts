@@ -69,19 +69,23 @@ export class Ending {
   }
 
   setDeadline(timeoutMs: number): void {
-    this.after(timeoutMs - Math.min(CLOSE_RESERVE_MS, timeoutMs / 10), () => {
+    const reserveMs = Math.min(CLOSE_RESERVE_MS, timeoutMs / 10);
+    this.after(timeoutMs - reserveMs, () => {
+      // Set only now: Node can fire overdue timers out of order, and a run that concludes first never closes its tasks.
+      this.after(reserveMs, () => this.timeOut(timeoutMs));
       if (!this.isClosing) this.unfinished = unfinishedWork(this.run);
       this.close();
     });
-    this.after(timeoutMs, () => {
-      const leftovers = [...(this.unfinished ?? []), ...unclosedTasks(this.run)];
-      const what =
-        leftovers.length > 0
-          ? listLeftovers(leftovers)
-          : " A retry's backoff, a tick, a callback or the output was still under way.";
-      this.errors.push(new WaterspoutError('TIMEOUT', `The run did not stop within ${timeoutMs} ms.${what}`));
-      void this.conclude();
-    });
+  }
+
+  private timeOut(timeoutMs: number): void {
+    const leftovers = [...(this.unfinished ?? []), ...unclosedTasks(this.run)];
+    const what =
+      leftovers.length > 0
+        ? listLeftovers(leftovers)
+        : " A retry's backoff, a tick, a callback or the output was still under way.";
+    this.errors.push(new WaterspoutError('TIMEOUT', `The run did not stop within ${timeoutMs} ms.${what}`));
+    void this.conclude();
   }
 
   private async conclude(): Promise<void> {

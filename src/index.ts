@@ -8,6 +8,7 @@ export type { App } from './host/app.js';
 export { start } from './host/start.js';
 export { allocate } from './link/allocate.js';
 export type { ComponentMetrics, Metrics, UserMetric } from './metrics/collector.js';
+export { type Latencies, latenciesSince, latencyBoundMs, percentileMs } from './metrics/latency.js';
 export type { CallOptions } from './ports/rpc-port.js';
 export type * from './topology/components.js';
 export type { Input, InputDefinition, Output, Rpc } from './topology/ports.js';

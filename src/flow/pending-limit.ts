@@ -4,14 +4,16 @@ export const AUTO_PENDING_BYTES = 256 * 1024 * 1024;
 export const TREE_OVERHEAD_BYTES = 200;
 const LONGEST_QUEUEING_MS = 2000;
 const FASTEST_GROWTH = 8;
+/** Infinity would make every comparison one of floats. */
+const NO_LIMIT = 2 ** 30;
 
 /**
  * `maxSpoutPending` for one spout task. A number limits its pending trees. 'auto' limits their weight, and controls
  * how many of them are *flowing*: queued or on their way, as opposed to parked in a bolt that holds or awaits them.
  *
  * It works in rounds. A round lasts until all that flowed at its start has left, so it measures the slowest path,
- * however many trees take a quick one. A round past the target scales the limit down to fit. A shorter one
- * raises it, if the spout was held back: by the square root of the room left, since a round shows a rise one round late.
+ * however many trees take a quick one. That tells how many would fit the target. A round past the target lowers the
+ * limit to that number, and a shorter one raises it towards that number if the spout was held back.
  */
 export class PendingLimit {
   pending = 0;
@@ -25,7 +27,7 @@ export class PendingLimit {
   private stragglers = 0;
   private heldBack = false;
   private readonly maxPending: number;
-  private readonly maxBytes: number;
+  private readonly isAuto: boolean;
   private readonly targetMs: number;
 
   /** `floor` is how many trees it takes to give every thread downstream something to do. */
@@ -35,15 +37,17 @@ export class PendingLimit {
     timeoutMs: number,
   ) {
     const auto = setting === 'auto';
-    this.maxPending = auto ? Infinity : setting;
-    this.maxBytes = auto ? AUTO_PENDING_BYTES : Infinity;
-    this.flowLimit = auto ? floor : Infinity;
-    this.targetMs = auto ? Math.min(timeoutMs / 4, LONGEST_QUEUEING_MS) : Infinity;
+    this.maxPending = auto ? NO_LIMIT : setting;
+    this.isAuto = auto;
+    this.flowLimit = auto ? floor : NO_LIMIT;
+    this.targetMs = auto ? Math.min(timeoutMs / 4, LONGEST_QUEUEING_MS) : 0;
   }
 
   /** For a new tuple. */
   get hasRoom(): boolean {
-    return this.hasRoomToFlow && this.pending < this.maxPending && this.bytes < this.maxBytes;
+    return this.isAuto
+      ? this.flowing < this.flowLimit && this.bytes < AUTO_PENDING_BYTES
+      : this.pending < this.maxPending;
   }
 
   /** For a replay, which is pending already. */
@@ -91,19 +95,17 @@ export class PendingLimit {
   /** Call it before and after the spout emits. */
   review(now: number): void {
     if (!this.wantsReview) return;
-    if (this.cohort > 0) this.judge(now - this.roundStart);
+    if (this.cohort > 0 && this.isAuto) this.judge(now - this.roundStart);
     this.round = (this.round + 1) | 0;
     this.roundStart = now;
     this.cohort = this.stragglers = this.flowing;
   }
 
   private judge(roundMs: number): void {
-    if (roundMs > this.targetMs) {
-      const fitting = Math.floor((this.cohort * this.targetMs) / roundMs);
-      this.flowLimit = Math.max(this.floor, Math.min(this.flowLimit, fitting));
-    } else if (this.heldBack && roundMs * 4 <= this.targetMs) {
-      this.flowLimit *= Math.min(FASTEST_GROWTH, Math.floor(Math.sqrt(this.targetMs / roundMs)));
-    }
+    const { flowLimit, targetMs } = this;
+    const fitting = Math.min(NO_LIMIT, Math.floor((this.cohort * targetMs) / roundMs)) | 0;
+    if (roundMs > targetMs) this.flowLimit = Math.max(this.floor, Math.min(flowLimit, fitting));
+    else if (this.heldBack) this.flowLimit = Math.max(flowLimit, Math.min(flowLimit * FASTEST_GROWTH, fitting)) | 0;
     this.heldBack = !this.hasRoomToFlow;
   }
 }

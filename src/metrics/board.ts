@@ -1,8 +1,10 @@
 // The board is shared memory in which each executor keeps its own and its tasks' figures. Only that executor writes
 // them, with plain stores, and anyone may read: an aligned word is never torn, and a stale one does no harm.
-// Every task and executor has 128 bytes of floats, so that no two threads write to one cache line.
+// Every task and executor has 128 bytes of floats, so that no two threads write to one cache line. After them comes a
+// histogram of latencies for each task, whose pages take up memory only once a spout writes to them.
 
 import type { Plan } from '../topology/plan.js';
+import { LATENCY_BUCKETS } from './latency.js';
 
 export const TaskCell = {
   emitted: 0,
@@ -32,7 +34,9 @@ export class Board {
 
   constructor(
     private readonly plan: Plan,
-    readonly memory = new SharedArrayBuffer((plan.tasks.length + plan.executors.length) * CELLS * 8),
+    readonly memory = new SharedArrayBuffer(
+      (plan.tasks.length * (CELLS + LATENCY_BUCKETS) + plan.executors.length * CELLS) * 8,
+    ),
   ) {
     this.cells = new Float64Array(memory);
   }
@@ -45,11 +49,19 @@ export class Board {
     return (this.plan.tasks.length + executor) * CELLS;
   }
 
+  latenciesOf(taskId: number, cells = this.cells): Float64Array {
+    const at = this.executorAt(this.plan.executors.length) + (taskId - 1) * LATENCY_BUCKETS;
+    return cells.subarray(at, at + LATENCY_BUCKETS);
+  }
+
   /** Takes over one worker's figures from the cells of its own board. */
   copyWorker(worker: number, from: Float64Array): void {
     const { tasks, executors } = this.plan;
     const copy = (at: number) => this.cells.set(from.subarray(at, at + CELLS), at);
-    for (const task of tasks) if (executors[task.executor].worker === worker) copy(this.taskAt(task.id));
+    for (const { id } of tasks.filter((task) => executors[task.executor].worker === worker)) {
+      copy(this.taskAt(id));
+      this.latenciesOf(id).set(this.latenciesOf(id, from));
+    }
     for (const [index, executor] of executors.entries()) if (executor.worker === worker) copy(this.executorAt(index));
   }
 

@@ -1,6 +1,7 @@
 import type { Graph } from '../topology/graph.js';
 import type { Plan } from '../topology/plan.js';
 import type { Board, TaskCell } from './board.js';
+import { LATENCY_BUCKETS, type Latencies } from './latency.js';
 import { type Series, seriesKey } from './series.js';
 
 export interface ComponentMetrics {
@@ -19,6 +20,8 @@ export interface UserMetric {
 
 export interface Metrics {
   readonly components: Readonly<Record<string, ComponentMetrics>>;
+  /** For each spout and input: how long its trees took from emit to ack. See `percentileMs`. */
+  readonly latencies: Readonly<Record<string, Latencies>>;
   /** Each summed over the tasks of its component. */
   readonly counters: readonly UserMetric[];
   /** One for each task. */
@@ -56,14 +59,21 @@ export class Collector {
         { emitted: total('emitted'), executed: total('executed'), acked: total('acked'), failed: total('failed') },
       ];
     });
+    const spouts = this.graph.components.filter(({ kind }) => kind === 'spout');
     return {
       components: Object.fromEntries(components),
+      latencies: Object.fromEntries(spouts.map(({ id, index }) => [id, this.latenciesOf(index)])),
       counters: [...this.counters.values()].map((parts) => this.describe(parts)),
       gauges: [...this.gauges.values()].map((gauge) => ({
         ...this.describe([gauge]),
         taskIndex: this.plan.tasks[gauge.task - 1].index,
       })),
     };
+  }
+
+  private latenciesOf(component: number): Latencies {
+    const parts = this.plan.components[component].tasks.map(({ id }) => this.board.latenciesOf(id));
+    return Array.from({ length: LATENCY_BUCKETS }, (_, bucket) => parts.reduce((sum, part) => sum + part[bucket], 0));
   }
 
   private describe(parts: readonly Series[]): UserMetric {

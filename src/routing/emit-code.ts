@@ -91,7 +91,8 @@ function deliveryCode(
   const remote = () =>
     lines(
       `const lane = ${target}.remote, writer = lane.writer;`,
-      'if (lane.share !== share || lane.origin !== origin) lane.beginRun(share, origin);',
+      'if (lane.generation !== share.generation || lane.owner !== share.owner || lane.origin !== origin.id)',
+      '  lane.beginRun(share, origin);',
       tuples.write(),
       'lane.added(task);',
     );

@@ -3,7 +3,7 @@
 //   tag:   │ task id │ within a cycle: 1 bit │ asks for a grant: 1 bit │
 //   rows:  │ tuples in all │ run │ run │ …
 //
-// A run is tuples with one origin and one share. They have one edge id between them, and so one ack.
+// A run is tuples with one origin and one tree. They have one edge id between them, and so one ack.
 //
 //   run:   │ origin, call: 1 bit, replay: 1 bit, tracked: 1 bit │ tuples │ tree │ call │ tuples' fields …
 //   tree:  │ owner │ slot │ generation │ low │ high │

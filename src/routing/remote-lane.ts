@@ -37,9 +37,10 @@ export interface LaneHost {
 /** All that one executor sends to one task on another: gathers it into frames, and sends those as credit allows. */
 export class RemoteLane {
   readonly writer = new BatchWriter();
-  /** Of the run being written. Generated code starts another when either differs. */
-  share: Share | null = null;
-  origin: Origin | null = null;
+  /** Of the run being written: its origin's id, or -1 for none, and its tree. Generated code starts another when any differs. */
+  origin = -1;
+  owner = 0;
+  generation = 0;
   /** It is on its host's list for the next flush. */
   isStaged = false;
   /** Every frame asks for a grant. */
@@ -75,10 +76,11 @@ export class RemoteLane {
 
   beginRun(share: Share, origin: Origin): void {
     const { writer } = this;
-    if (writer.isEmpty) this.beginFrame();
+    if (this.origin < 0) this.beginFrame();
     else this.endRun();
-    this.share = share;
-    this.origin = origin;
+    this.origin = origin.id;
+    this.owner = share.owner;
+    this.generation = share.generation;
     this.tuplesBeforeRun = this.tuples;
     const isTracked = share.owner !== 0;
     const at = writer.reserve(isTracked ? TRACKED_RUN_BYTES : RUN_BYTES);
@@ -206,7 +208,7 @@ export class RemoteLane {
 
   private clear(): void {
     this.writer.reset();
-    this.share = null;
+    this.origin = -1;
     this.tuples = 0;
   }
 }

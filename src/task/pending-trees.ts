@@ -6,6 +6,7 @@ import { TreeTable } from '../ack/tree-table.js';
 import { Queue } from '../base/queue.js';
 import { PendingLimit } from '../flow/pending-limit.js';
 import { TaskCell } from '../metrics/board.js';
+import { LatencySampler } from '../metrics/latency-sampler.js';
 import type { SpoutNode } from '../topology/graph.js';
 import type { Route } from './route.js';
 import type { Runtime } from './runtime.js';
@@ -28,6 +29,7 @@ export class PendingTrees implements TreeOwner {
   keepsAcks = true;
   private readonly tickets: unknown[] = [];
   private readonly tracker: Tracker;
+  private readonly sampler: LatencySampler;
   private readonly graceMs: number;
   private nextSweepAt = 0;
   /** Time for which a slow call has kept this thread from moving its trees on. It does not count against them. */
@@ -43,6 +45,7 @@ export class PendingTrees implements TreeOwner {
       messageTimeoutMs,
     );
     this.graceMs = [...node.downstream].reduce((sum, bolt) => sum + (bolt.tickMs ?? 0), 0);
+    this.sampler = new LatencySampler(runtime.board.latenciesOf(task.id), runtime.random);
     this.tracker = runtime.tracker;
     this.tracker.register(task.id, this);
   }
@@ -65,17 +68,16 @@ export class PendingTrees implements TreeOwner {
     call: Call | null,
   ): readonly number[] {
     const { table, task, limit } = this;
-    const slot = table.open();
-    const share = newShare(task.id, slot, table.generationOf(slot), 0, 0, isReplay, call);
+    const slot = table.open(limit.startFlowing());
+    const share = newShare(task.id, slot, table.generation, 0, 0, isReplay, call);
     this.tickets[slot] = ticket;
-    table.setBytes(slot, 0);
-    table.setRound(slot, limit.startFlowing());
     limit.add(0);
+    if (--this.sampler.untilNext === 0) this.time(slot);
     let taskIds: readonly number[];
     try {
       taskIds = route.emit(task, share, tuple, to);
     } catch (error) {
-      if (table.isOpen(slot, share.generation)) this.close(slot);
+      if (table.isOpen(slot, share.generation)) this.close(slot, false);
       throw error;
     }
     // What `Tracker.release` does, without looking for an owner that is at hand.
@@ -89,14 +91,14 @@ export class PendingTrees implements TreeOwner {
   }
 
   completed(slot: number): void {
-    const ticket = this.close(slot);
+    const ticket = this.close(slot, true);
     this.task.cells[this.task.at + TaskCell.acked]++;
     if (this.keepsAcks) this.acks.push(ticket);
   }
 
   failed(slot: number, fault: Fault): void {
     this.task.cells[this.task.at + TaskCell.failed]++;
-    this.faults.push({ ticket: this.close(slot), fault });
+    this.faults.push({ ticket: this.close(slot, false), fault });
   }
 
   touched(slot: number): void {
@@ -134,16 +136,28 @@ export class PendingTrees implements TreeOwner {
     return node.kind === 'bolt' && node.tickMs !== null;
   }
 
+  private time(slot: number): void {
+    this.table.time(slot);
+    this.sampler.begin(slot, this.task.runtime.clock.now());
+  }
+
   /** Returns its ticket. */
-  private close(slot: number): unknown {
-    const { table, limit } = this;
-    const ticket = this.tickets[slot];
-    this.tickets[slot] = undefined;
-    if (table.keeperOf(slot) === 0) limit.stopFlowing(table.roundOf(slot));
-    else this.tracker.expire(this.task.id, table.generationOf(slot));
+  private close(slot: number, isComplete: boolean): unknown {
+    const { table, limit, tickets } = this;
+    const ticket = tickets[slot];
+    tickets[slot] = undefined;
+    if (table.isMarked(slot)) this.closeMarked(slot, isComplete);
+    else limit.stopFlowing(table.roundOf(slot));
     limit.remove(table.bytesOf(slot));
     table.close(slot);
     return ticket;
+  }
+
+  private closeMarked(slot: number, isComplete: boolean): void {
+    const { table, task } = this;
+    this.sampler.end(slot, isComplete ? task.runtime.clock.now() : null);
+    if (table.keeperOf(slot) === 0) this.limit.stopFlowing(table.roundOf(slot));
+    else this.tracker.expire(task.id, table.generationOf(slot));
   }
 }
 

@@ -160,11 +160,13 @@ export class SpoutTask extends Task<SpoutNode> {
   }
 
   private pull(limit: number): number {
+    if (!this.mayPull) return 0;
     const { cells, trees, spout, out } = this;
     const emittedAt = this.at + TaskCell.emitted;
     let done = 0;
     try {
-      for (; done < limit && this.mayPull; done++) {
+      // Of all that `mayPull` asks, only these can change meanwhile.
+      for (; done < limit && this.gate === 0 && !this.hasEnded && !this.isPulling && trees.limit.hasRoom; done++) {
         const emitted = cells[emittedAt];
         const result = spout.nextTuple?.(out);
         if (isThenable(result)) this.awaitPull(result, emitted);

@@ -55,7 +55,7 @@ test("'auto' comes down to its floor behind a bolt that has become slow", () => 
     limit.review(now);
     return limit.flowLimit;
   };
-  expect([1, 1, 1, 500, 5000].map(playRound)).toEqual([6, 12, 24, 12, 3]);
+  expect([1, 1, 125, 500, 50_000].map(playRound)).toEqual([24, 192, 384, 192, 3]);
 });
 
 test("parked trees count against 'auto' only by their weight", () => {

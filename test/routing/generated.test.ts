@@ -46,7 +46,8 @@ test('the spout emits a line: a call on its own thread, unless the other thread 
           else to0.local.push(task, given, share, origin, size);
         } else {
           const lane = to0.remote, writer = lane.writer;
-          if (lane.share !== share || lane.origin !== origin) lane.beginRun(share, origin);
+          if (lane.generation !== share.generation || lane.owner !== share.owner || lane.origin !== origin.id)
+            lane.beginRun(share, origin);
           writer.string(f0);
           lane.added(task);
         }
@@ -77,7 +78,8 @@ test('split emits a word: a call or an encoding, by its key', () => {
           else to0.local.push(task, given, share, origin, size);
         } else {
           const lane = to0.remote, writer = lane.writer;
-          if (lane.share !== share || lane.origin !== origin) lane.beginRun(share, origin);
+          if (lane.generation !== share.generation || lane.owner !== share.owner || lane.origin !== origin.id)
+            lane.beginRun(share, origin);
           writer.string(f0);
           lane.added(task);
         }

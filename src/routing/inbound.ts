@@ -24,6 +24,8 @@ import type { Peer } from './peer.js';
 
 export interface Frame {
   readonly inbound: Inbound;
+  /** By whose link it came. */
+  readonly peer: Peer;
   /** Null once it has been consumed. */
   memory: Memory | null;
   offset: number;
@@ -35,7 +37,10 @@ export interface Frame {
 /** Generated for each bolt: decodes tuples and gives them to the task. */
 export type FeedFrames = (task: BoltTask, inbound: Inbound, limit: number) => number;
 
-/** The receiving end of a `RemoteLane`: frames that wait for their task, and the place reached in the first. */
+/**
+ * The receiving end of a `RemoteLane`: frames that wait for their task, and the place reached in the first.
+ * It outlives a link, so that what comes by the next one cannot overtake them.
+ */
 export class Inbound implements Inlet {
   readonly stopBits: number;
   readonly reader = new BatchReader();
@@ -44,28 +49,28 @@ export class Inbound implements Inlet {
   origin!: Origin;
   left = 0;
   private readonly frames = new Queue<Frame>();
+  /** Of the first frame. What has been consumed is owed to it. */
+  private peer: Peer | null = null;
   private consumedBytes = 0;
   private consumedTuples = 0;
 
   constructor(
     private readonly task: BoltTask,
     private readonly lane: number,
-    private readonly peer: Peer,
     private readonly origins: readonly Origin[],
     private readonly feedFrames: FeedFrames,
   ) {
     this.stopBits = stopBits(isCycleLane(lane));
-    this.reader.escrow = peer.link.sharedMemory?.incoming ?? null;
   }
 
   get isEmpty(): boolean {
     return this.frames.length === 0;
   }
 
-  push(memory: Memory, offset: number, byteLength: number, asksForGrant: boolean): Frame {
+  push(peer: Peer, memory: Memory, offset: number, byteLength: number, asksForGrant: boolean): Frame {
     const { task } = this;
     const tuples = memory.view.getInt32(offset + ROWS_AT, true);
-    const frame = { inbound: this, memory, offset, byteLength, tuples, asksForGrant };
+    const frame = { inbound: this, peer, memory, offset, byteLength, tuples, asksForGrant };
     task.cells[task.at + TaskCell.queued] += tuples;
     this.frames.push(frame);
     if (this.frames.length === 1) {
@@ -125,7 +130,12 @@ export class Inbound implements Inlet {
   }
 
   private openFrame(): void {
-    const { memory, offset } = this.frames.peek();
+    const { peer, memory, offset } = this.frames.peek();
+    if (peer !== this.peer) {
+      this.peer = peer;
+      this.reader.escrow = peer.link.sharedMemory?.incoming ?? null;
+      this.consumedBytes = this.consumedTuples = 0;
+    }
     this.reader.open(memory as Memory, offset);
     this.reader.int32();
   }
@@ -136,7 +146,7 @@ export class Inbound implements Inlet {
     this.consumedBytes += frame.byteLength + this.reader.chargedBytes + frame.tuples * TUPLE_OVERHEAD_BYTES;
     this.consumedTuples += frame.tuples;
     if (frame.asksForGrant) {
-      this.peer.notify(Notice.grant, this.lane, this.consumedBytes, this.consumedTuples, this.isEmpty ? 1 : 0, 0);
+      frame.peer.notify(Notice.grant, this.lane, this.consumedBytes, this.consumedTuples, this.isEmpty ? 1 : 0, 0);
       this.consumedBytes = this.consumedTuples = 0;
     }
     if (this.isEmpty) this.reader.close();

@@ -13,7 +13,7 @@ import type { LaneHost, RemoteLane } from './remote-lane.js';
 /** Where what arrives from other executors goes. */
 export interface Addresses {
   remoteLane(lane: number): RemoteLane;
-  newInbound(lane: number, peer: Peer): Inbound;
+  newInbound(lane: number): Inbound;
   congestion(stage: number): Congestion;
 }
 
@@ -28,6 +28,8 @@ export class Post implements Courier, LaneHost {
   /** Set by whoever makes the lanes, before anything is polled. */
   addresses!: Addresses;
   private readonly peers: Peer[] = [];
+  /** By executor and lane. */
+  private readonly inbounds: Inbound[][] = [];
   private connections: Connection[] = [];
   private staged: RemoteLane[] = [];
   /** The frames of this duty cycle that are still in their link's memory. */
@@ -49,15 +51,16 @@ export class Post implements Courier, LaneHost {
     return this.peers[executor];
   }
 
-  /** Replaces any link that there was. Frames that have come by that one are still consumed. */
+  /** Replaces any link that there was. Frames that have come by that one are still consumed, and first. */
   connect(executor: number, link: Link): Peer {
     this.peers[executor]?.link.close();
     const peer = new Peer(executor, link, () => this.runtime.wake());
-    const inbounds: Inbound[] = [];
+    this.inbounds[executor] ??= [];
+    const inbounds = this.inbounds[executor];
     const onData: FrameHandler = (tag, memory, offset, byteLength) => {
       const lane = laneOfTag(tag);
-      inbounds[lane] ??= this.addresses.newInbound(lane, peer);
-      const frame = inbounds[lane].push(memory, offset, byteLength, asksForGrant(tag));
+      inbounds[lane] ??= this.addresses.newInbound(lane);
+      const frame = inbounds[lane].push(peer, memory, offset, byteLength, asksForGrant(tag));
       if (memory === link.data.receiver.lent) this.lent.push(frame);
       peer.received++;
     };

@@ -12,7 +12,6 @@ import { compileRoute } from './emit-code.js';
 import { laneOf, taskOfLane } from './frame-layout.js';
 import { type FeedFrames, Inbound } from './inbound.js';
 import { LocalLane } from './local-lane.js';
-import type { Peer } from './peer.js';
 import type { Addresses, Post } from './post.js';
 import { Congestion, CyclePressure, SenderPressure } from './pressure.js';
 import { RemoteLane } from './remote-lane.js';
@@ -48,10 +47,10 @@ export class Router implements Addresses {
     return this.targets.get(lane)?.remote as RemoteLane;
   }
 
-  newInbound(lane: number, peer: Peer): Inbound {
+  newInbound(lane: number): Inbound {
     const task = this.tasks.get(taskOfLane(lane)) as BoltTask;
     const feed = obtain(this.feeds, task.node, () => compileFeed(task.node, task.code));
-    return new Inbound(task, lane, peer, this.origins, feed);
+    return new Inbound(task, lane, this.origins, feed);
   }
 
   congestion(stage: number): Congestion {

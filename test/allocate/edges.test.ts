@@ -2,7 +2,7 @@ import { describe, expect } from 'vitest';
 import { testsOf } from '../support/placements.js';
 import build, { groupings } from './edges.mjs';
 
-const { everywhere, onThreads } = testsOf(build);
+const { inOneProcess, onThreads } = testsOf(build);
 
 const ALLOCATED = ['whole', 'subarray', 'plainView'];
 
@@ -26,6 +26,6 @@ describe.each(groupings)('what a %s grouping does not copy', (grouping) => {
   });
 });
 
-everywhere('all the receivers of a fan-out have the same memory', async ({ complete }) => {
+inOneProcess('all the receivers of a fan-out have the same memory', async ({ complete }) => {
   expect((await complete('fanOut')).values('marks')).toEqual([[1, 1, 1, 1]]);
 });

@@ -47,7 +47,7 @@ everywhere('each grouping deals tuples as it says', async ({ complete }) => {
 
 everywhere('a key has one task, from every sender and in every run', async ({ complete }) => {
   const run = await complete('grouped', only('fields', 3));
-  const other = await complete('grouped', { ...only('fields', 1), threads: 0 });
+  const other = await complete('grouped', { ...only('fields', 1), threads: 0, workers: 0 });
   const homes = homesOf(run.valuesByTask('got'));
   expect(new Set(Object.values(homes).map(String))).toEqual(new Set(['0', '1', '2', '3']));
   expect(homes).toEqual(homesOf(other.valuesByTask('got')));

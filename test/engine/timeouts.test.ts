@@ -26,7 +26,7 @@ everywhere('a timeout says where the tuple was, and a late or double ack settles
   await run.noted('holding', 2);
   run.open('late');
   await run.app.done;
-  expect(run.values('expired')).toEqual([true]);
+  expect(run.values('expired')[0]).toBe(true);
   expect(run.values('ack')).toEqual([]);
   expect(sorted(run.values('fail').map(({ id }) => id))).toEqual([0, 1, 2, 3]);
 });

@@ -7,6 +7,7 @@ export const placements = [
   { name: 'on one thread', threads: 1, options: { threads: 1 } },
   { name: 'on two threads', threads: 2, options: { threads: 2 } },
   { name: 'on three threads with the smallest rings', threads: 3, options: { threads: 3, ringBytes: 4096 } },
+  { name: 'in two worker processes', threads: 2, options: { workers: 2, threads: 1 } },
 ];
 
 /**
@@ -24,6 +25,8 @@ export function testsOf(build) {
     everywhere: among(placements),
     /** For tasks that block or die. */
     offHost: among(placements.filter(({ threads }) => threads > 0)),
+    /** For tasks that share memory. */
+    inOneProcess: among(placements.filter(({ options }) => !('workers' in options))),
     /** For a test that is about threads themselves. */
     onThreads: (threads, title, body) =>
       test(title, ({ onTestFinished }) => body(starters(build, { threads, options: { threads } }, onTestFinished))),

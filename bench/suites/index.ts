@@ -6,6 +6,7 @@ import { channelTransport } from './channel-transport.js';
 import { components } from './components.js';
 import { micro } from './micro.js';
 import { threads } from './threads.js';
+import { wide } from './wide/index.js';
 import { wordCount } from './word-count.js';
 
 export const suites: Readonly<Record<string, readonly Case[]>> = {
@@ -17,4 +18,5 @@ export const suites: Readonly<Record<string, readonly Case[]>> = {
   transport: channelTransport,
   call,
   allocate,
+  wide,
 };

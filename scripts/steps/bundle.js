@@ -13,21 +13,23 @@ const ENTRY_POINTS = {
   worker: 'src/supervisor/workers/worker-main.ts',
 };
 
-/** Bundles src/ into a few flat files in dist/, since every thread pays for each module that it loads. */
+/**
+ * Bundles src/ into a few flat files in dist/, since every thread pays for each module that it loads.
+ * Constants are written out where they are used: V8 loads and checks an imported one each time, as it does all of those
+ * that esbuild has turned into `var`.
+ */
 export async function bundle() {
-  // On a fresh clone, esbuild is not installed until this script has started.
-  const { build } = await import('esbuild');
+  // On a fresh clone, rolldown is not installed until this script has started.
+  const { build } = await import('rolldown');
+  const dependencies = Object.keys(readJson('package.json').dependencies);
   rmSync('dist', { recursive: true, force: true });
   await build({
-    entryPoints: ENTRY_POINTS,
-    outdir: 'dist',
-    bundle: true,
-    splitting: true,
-    format: 'esm',
+    input: ENTRY_POINTS,
     platform: 'node',
-    target: 'node20.19',
-    external: Object.keys(readJson('package.json').dependencies),
-    logLevel: 'warning',
+    external: (id) => dependencies.some((name) => `${id}/`.startsWith(`${name}/`)),
+    transform: { target: 'node20.19' },
+    optimization: { inlineConst: { mode: 'all', pass: 3 } },
+    output: { dir: 'dist', format: 'esm', chunkFileNames: 'chunk-[hash].js', comments: false },
   }).catch((/** @type {Error} */ error) => fail(error.message));
   chmodSync('dist/cli.js', 0o755);
   // zod is bundled, because the few checks that we use load far faster than the whole package.

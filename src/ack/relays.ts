@@ -1,7 +1,7 @@
 import type { ComponentNode } from '../topology/graph.js';
 import { callOfAll } from './call.js';
 import type { Fault } from './fault.js';
-import { Notice, type NoticeKind } from './notice.js';
+import { Notice } from './notice.js';
 import { newShare, type Share, treeKey, UNTRACKED } from './share.js';
 import type { Tracker, TreeOwner } from './tracker.js';
 import { TreeTable } from './tree-table.js';
@@ -86,7 +86,7 @@ export class Relays implements TreeOwner {
     }
   }
 
-  private passOn(slot: number, kind: NoticeKind, keeper = 0): void {
+  private passOn(slot: number, kind: Notice, keeper = 0): void {
     for (const parent of this.parents[slot]) this.tracker.tell(parent, kind, keeper);
   }
 

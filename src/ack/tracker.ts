@@ -1,7 +1,7 @@
 import type { Plan } from '../topology/plan.js';
 import { EdgeIds } from './edge-ids.js';
 import type { Fault } from './fault.js';
-import { Notice, type NoticeKind } from './notice.js';
+import { Notice } from './notice.js';
 import { type Share, treeKey } from './share.js';
 import type { TreeTable } from './tree-table.js';
 
@@ -19,8 +19,8 @@ export type TreeAddress = Pick<Share, 'owner' | 'slot' | 'generation'>;
 
 /** The way to other executors. */
 export interface Courier {
-  notify(executor: number, kind: NoticeKind, a: number, b: number, c: number, d: number, e: number): void;
-  broadcast(kind: NoticeKind, a: number, b: number, c: number): void;
+  notify(executor: number, kind: Notice, a: number, b: number, c: number, d: number, e: number): void;
+  broadcast(kind: Notice, a: number, b: number, c: number): void;
   sendFault(executor: number, tree: TreeAddress, fault: Fault): void;
 }
 
@@ -71,7 +71,7 @@ export class Tracker {
   }
 
   /** For `park`, `resume` and `touch`. */
-  tell(share: Share, kind: NoticeKind, keeper = 0): void {
+  tell(share: Share, kind: Notice, keeper = 0): void {
     const { owner, slot, generation } = share;
     if (owner === 0) return;
     if (this.owners[owner] === null)

@@ -13,15 +13,15 @@ const ROUND = 5;
 const BYTES = 6;
 const WORD_BITS = 3;
 
-const Mark = {
+enum Mark {
   /** A sweep has seen it since it was last touched. */
-  seen: 1,
+  seen = 1,
   /** A bolt that ticks has held it. */
-  graced: 2,
+  graced = 2,
   /** Its latency is being taken. */
-  timed: 4,
-  onePark: 8,
-} as const;
+  timed = 4,
+  onePark = 8,
+}
 
 const FIRST_SLOTS = 64;
 

@@ -6,26 +6,26 @@
 import type { Plan } from '../topology/plan.js';
 import { LATENCY_BUCKETS } from './latency.js';
 
-export const TaskCell = {
-  emitted: 0,
-  executed: 1,
-  acked: 2,
-  failed: 3,
+export enum TaskCell {
+  emitted = 0,
+  executed = 1,
+  acked = 2,
+  failed = 3,
   /** Its emits that belong to no tree, other than those that an untracked input led to. */
-  untracked: 4,
+  untracked = 4,
   /** Tuples that have reached its executor and wait for it. */
-  queued: 5,
-  phase: 6,
-} as const;
+  queued = 5,
+  phase = 6,
+}
 
 export const Phase = { opening: 0, open: 1, finishing: 2, closing: 3, closed: 4 } as const;
 
-export const ExecutorCell = {
+export enum ExecutorCell {
   /** The id of the task whose code is running, or 0. */
-  running: 0,
+  running = 0,
   /** The clock's `now` when it last found nothing to do, or 0 while it has work. */
-  idleSince: 1,
-} as const;
+  idleSince = 1,
+}
 
 const CELLS = 16;
 

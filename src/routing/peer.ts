@@ -1,5 +1,5 @@
 import type { Fault } from '../ack/fault.js';
-import { NOTICE_WORDS, Notice, type NoticeKind } from '../ack/notice.js';
+import { NOTICE_WORDS, Notice } from '../ack/notice.js';
 import type { TreeAddress } from '../ack/tracker.js';
 import { packError, unpackError } from '../base/portable-error.js';
 import type { Memory } from '../codec/batch-layout.js';
@@ -31,7 +31,7 @@ export class Peer implements FrameBody {
     return this.words === 0 && this.link.data.sender.isEmpty && this.link.control.sender.isEmpty;
   }
 
-  notify(kind: NoticeKind, a: number, b: number, c: number, d: number, e: number): void {
+  notify(kind: Notice, a: number, b: number, c: number, d: number, e: number): void {
     const { notices, words: at } = this;
     if (at === 0) this.wake();
     notices[at] = kind;

@@ -1,5 +1,5 @@
 import type { Fault } from '../ack/fault.js';
-import { NOTICE_WORDS, Notice, type NoticeKind } from '../ack/notice.js';
+import { NOTICE_WORDS, Notice } from '../ack/notice.js';
 import type { Courier, TreeAddress } from '../ack/tracker.js';
 import type { Memory } from '../codec/batch-layout.js';
 import type { FrameHandler, Link } from '../link/link.js';
@@ -77,11 +77,11 @@ export class Post implements Courier, LaneHost {
     return peer;
   }
 
-  notify(executor: number, kind: NoticeKind, a: number, b: number, c: number, d: number, e: number): void {
+  notify(executor: number, kind: Notice, a: number, b: number, c: number, d: number, e: number): void {
     this.peers[executor].notify(kind, a, b, c, d, e);
   }
 
-  broadcast(kind: NoticeKind, a: number, b: number, c: number): void {
+  broadcast(kind: Notice, a: number, b: number, c: number): void {
     for (const { peer } of this.connections) peer.notify(kind, a, b, c, 0, 0);
   }
 

@@ -7,15 +7,15 @@ import { Out } from './out.js';
 import type { Origin, Route } from './route.js';
 
 /** What has become of an input, as bits. One that is simply acked by a synchronous return never has any. */
-export const InputState = {
+export enum InputState {
   /** It outlives its call: it is in its task's `OpenInputs`, and has a reference to its share. */
-  kept: 1,
-  held: 2,
+  kept = 1,
+  held = 2,
   /** Its tree's owner has been told that it is parked. */
-  parked: 4,
-  expired: 8,
-  failed: 16,
-} as const;
+  parked = 4,
+  expired = 8,
+  failed = 16,
+}
 
 /**
  * One input, and the `out` of the call that handles it. `hold` returns this same object.

@@ -2,11 +2,11 @@ import type { Case } from '../harness/case.js';
 import { allocate } from './allocate.js';
 import { call } from './call.js';
 import { channel } from './channel.js';
-import { channelTransport } from './channel-transport.js';
 import { components } from './components.js';
 import { micro } from './micro.js';
 import { threads } from './threads.js';
 import { wide } from './wide/index.js';
+import { transport } from './transport.js';
 import { wordCount } from './word-count.js';
 
 export const suites: Readonly<Record<string, readonly Case[]>> = {
@@ -15,7 +15,7 @@ export const suites: Readonly<Record<string, readonly Case[]>> = {
   micro,
   components,
   channel,
-  transport: channelTransport,
+  transport,
   call,
   allocate,
   wide,

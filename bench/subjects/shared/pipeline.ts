@@ -46,7 +46,7 @@ export function openTally(context: Context, workload: Workload) {
 }
 
 function publish(context: Context, values: Record<string, number>): void {
-  for (const [name, value] of Object.entries({ ...values, threadId })) context.gauge(name).set(value);
+  for (const [name, value] of Object.entries({ ...values, threadId, pid: process.pid })) context.gauge(name).set(value);
 }
 
 /** One value for each task. */

@@ -1,13 +1,13 @@
 // Two hand-written formats for a batch of samples. In both, a row is id and level as doubles and a 16-bit length.
 
-import type { Sample, Tally } from '../shared/samples.js';
+import type { Sample } from '../shared/samples.js';
 
 export const ROW_BYTES = 18;
 
 export interface Format {
   /** Writes `count` samples from `at`, and returns where they end. */
   encode(bytes: Buffer, at: number, count: number, next: () => Sample): number;
-  decode(bytes: Buffer, at: number, end: number, count: number, tally: Tally): void;
+  decode(bytes: Buffer, at: number, end: number, count: number, tally: { add(sample: Sample): void }): void;
 }
 
 /** Buffer's own transcoders, which spare the peers the encoding lookup of `write` and `toString`. */

@@ -3,10 +3,10 @@
 import assert from 'node:assert/strict';
 import { connect } from 'waterspout/channel';
 import { offerAll } from '../channel/offer-all.js';
-import { addressOf, type ChannelSocketParams, listenOnce } from './listen-once.js';
-import { rateOnceStarted, runSender, sendingTime } from './two-processes.js';
+import { addressOf, listenOnce } from './listen-once.js';
+import { rateOnceStarted, runSender, type SocketParams, sendingTime } from './two-processes.js';
 
-export interface PayloadParams extends ChannelSocketParams {
+export interface PayloadParams extends SocketParams {
   readonly payloadBytes: number;
 }
 

@@ -25,11 +25,16 @@ export function sendingTime({ warmUpMs, measureMs }: Timing): () => boolean {
   return () => performance.now() > endMs;
 }
 
+/** Runs this subject in a second process, and returns what its `measure` does. */
+export async function launchTwin(params: object): Promise<number> {
+  const [, trial, subject] = process.argv;
+  return JSON.parse((await launch([trial, subject, JSON.stringify(params)])).stdout);
+}
+
 /** Returns how many tuples it sent. */
 export async function runSender(params: SocketParams, { port, ended }: Receiving): Promise<number> {
-  const [, trial, subject] = process.argv;
-  const [{ stdout }] = await Promise.all([launch([trial, subject, JSON.stringify({ ...params, port })]), ended]);
-  return JSON.parse(stdout);
+  const [sent] = await Promise.all([launchTwin({ ...params, port }), ended]);
+  return sent;
 }
 
 /** The steady rate from the first tuple on. */

@@ -183,7 +183,7 @@ export class Executor implements Runtime {
     return worked;
   }
 
-  private flush(): void {
+  flush(): void {
     this.flushAt = this.now + this.settings.transport.flushIntervalMs;
     this.post.flush();
   }

@@ -52,6 +52,8 @@ export interface Runtime extends Run {
   readonly hasFinished: boolean;
   /** Asks for another duty cycle. Anything that makes work outside one calls it. */
   wake(): void;
+  /** Sends what has been emitted to other executors now, and not at the end of the next duty cycle. */
+  flush(): void;
   /** A promise of the task has settled: lets it go on at once, if the event loop has not waited too long. */
   resume(task: Task): void;
   report(report: Report): void;

@@ -71,7 +71,8 @@ function requestReader(fields: FieldList): DrpcFunction['requestOf'] {
   return (args) => {
     let request: unknown;
     try {
-      request = JSON.parse(args || '{}');
+      // `trim` also drops the byte order mark of a file that was posted as it is.
+      request = JSON.parse(args.trim() || '{}');
     } catch (error) {
       throw badRequest(`${expected}: ${messageOf(error)}`);
     }

@@ -1,5 +1,6 @@
 // Storm's DRPC over HTTP: POST /drpc/FUNCTION with the arguments as its body, or GET /drpc/FUNCTION[/ARGUMENTS].
 
+import { once } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { MIMEType } from 'node:util';
 import { messageOf } from '../base/preview.js';
@@ -11,23 +12,21 @@ const PATH = /^\/drpc\/([^/?]+)(?:\/([^/?]+))?\/?(?:\?|$)/;
 
 /** One request, and its response. */
 export class HttpExchange {
-  private readonly departure = new AbortController();
-
   constructor(
     private readonly service: Service,
     private readonly request: IncomingMessage,
     private readonly response: ServerResponse,
+    /** Of the connection, since Node tells a pipelined response nothing until its turn has come. */
+    private readonly departure: AbortSignal,
   ) {}
 
   async run(loopbackName: string | null): Promise<void> {
-    const { request, response, service } = this;
-    const closed = new Promise<void>((resolve) => response.once('close', resolve));
-    closed.then(() => response.writableEnded || this.departure.abort());
+    const { request, response, service, departure } = this;
     try {
       assertNotFromPage(request.headers, loopbackName);
       const [name, args] = await this.readCall();
-      service.track(closed);
-      this.respond(200, 'text/plain; charset=utf-8', await service.execute(name, args, this.departure.signal));
+      service.track(once(response, 'close', { signal: departure }).catch(() => {}));
+      this.respond(200, 'text/plain; charset=utf-8', await service.execute(name, args, departure));
     } catch (error) {
       const { status, type, message } = DrpcError.from(error);
       this.respond(status, 'application/json', JSON.stringify({ error: type, errorMessage: message }));

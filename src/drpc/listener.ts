@@ -1,4 +1,4 @@
-import { once } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
 import { invalidOption } from '../base/option-rules.js';
@@ -14,13 +14,16 @@ const LOOPBACK = /^(?:(?:::ffff:)?127\.|::1$)/;
 /** One port. Each connection speaks HTTP or Thrift, and its first byte says which. */
 export class Listener {
   private readonly server: Server;
-  private readonly sockets = new Set<Socket>();
+  /** Each connection, with the signal that it has closed. */
+  private readonly sockets = new Map<Socket, AbortSignal>();
   private loopbackName: string | null = null;
 
   constructor(private readonly service: Service) {
     const { receiveTimeoutMs, maxConnections } = service.limits;
-    const onRequest = (request: IncomingMessage, response: ServerResponse) =>
-      void new HttpExchange(service, request, response).run(this.loopbackName);
+    const onRequest = (request: IncomingMessage, response: ServerResponse) => {
+      const departure = this.sockets.get(request.socket) ?? AbortSignal.abort();
+      void new HttpExchange(service, request, response, departure).run(this.loopbackName);
+    };
     const connectionsCheckingInterval = Math.ceil(receiveTimeoutMs / 4);
     this.server = createServer(
       { requestTimeout: receiveTimeoutMs, connectionsCheckingInterval, keepAlive: true },
@@ -45,26 +48,31 @@ export class Listener {
 
   async close(): Promise<void> {
     const closed = new Promise((resolve) => this.server.close(resolve));
-    for (const socket of this.sockets) socket.destroy();
+    for (const socket of this.sockets.keys()) socket.destroy();
     await closed;
   }
 
   /** A client may connect long before its first call, as Storm's does. */
   private accept(socket: Socket, speakHttp: () => void): void {
     const hangUp = () => socket.destroy();
-    this.sockets.add(socket);
-    socket.on('close', () => this.sockets.delete(socket));
+    const departure = new AbortController();
+    setMaxListeners(Infinity, departure.signal);
+    this.sockets.set(socket, departure.signal);
+    socket.on('close', () => {
+      this.sockets.delete(socket);
+      departure.abort();
+    });
     socket.on('error', hangUp).on('end', hangUp);
     socket.once('data', async (chunk: Buffer) => {
       socket.off('end', hangUp).pause().unshift(chunk);
       if (chunk[0] >= LEAST_HTTP_BYTE) speakHttp();
-      else await this.speakThrift(socket).catch(hangUp);
+      else await this.speakThrift(socket, departure.signal).catch(hangUp);
       socket.resume();
     });
   }
 
-  private async speakThrift(socket: Socket): Promise<void> {
+  private async speakThrift(socket: Socket, departure: AbortSignal): Promise<void> {
     const { ThriftConnection } = await import('./thrift.js');
-    new ThriftConnection(this.service, socket).start();
+    new ThriftConnection(this.service, socket, departure).start();
   }
 }

@@ -6,7 +6,7 @@ import type { Limits } from './options.js';
 /** Storm's `execute`, whichever protocol asks for it. */
 export class Service {
   isClosing = false;
-  private readonly exchanges = new Set<Promise<void>>();
+  private readonly exchanges = new Set<Promise<unknown>>();
 
   constructor(
     private readonly app: App,
@@ -24,7 +24,7 @@ export class Service {
   }
 
   /** `exchange` resolves once its answer is written, or its client has gone. */
-  track(exchange: Promise<void>): void {
+  track(exchange: Promise<unknown>): void {
     this.exchanges.add(exchange);
     exchange.then(() => this.exchanges.delete(exchange));
   }

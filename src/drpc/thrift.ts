@@ -8,7 +8,6 @@ const MOST_UNANSWERED = 64;
 
 /** One client of Storm's DRPC over Thrift. It may stay connected and idle for as long as it likes. */
 export class ThriftConnection {
-  private readonly departure = new AbortController();
   private readonly read: (chunk: Buffer) => void;
   private unanswered = 0;
   private unparsedBytes = 0;
@@ -17,6 +16,7 @@ export class ThriftConnection {
   constructor(
     private readonly service: Service,
     private readonly socket: Socket,
+    private readonly departure: AbortSignal,
   ) {
     this.read = callReader(service.limits.maxRequestBytes, (call, byteLength) => {
       this.unparsedBytes -= byteLength;
@@ -29,10 +29,7 @@ export class ThriftConnection {
     const { socket } = this;
     socket.on('data', (chunk: Buffer) => this.receive(chunk));
     socket.on('end', () => socket.destroySoon());
-    socket.on('close', () => {
-      this.stopTimer();
-      this.departure.abort();
-    });
+    socket.on('close', () => this.stopTimer());
   }
 
   private receive(chunk: Buffer): void {
@@ -74,6 +71,6 @@ export class ThriftConnection {
 
   private execute({ strings }: ThriftCall): Promise<string | DrpcError> {
     const [name = '', args = ''] = [strings.get(1), strings.get(2)];
-    return this.service.execute(name, args, this.departure.signal).catch(DrpcError.from);
+    return this.service.execute(name, args, this.departure).catch(DrpcError.from);
   }
 }

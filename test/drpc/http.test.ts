@@ -27,6 +27,7 @@ test('fields other than one string travel as JSON', async () => {
   const { ask } = await served();
   expect(await ask('/drpc/add', { body: '{"a":1,"b":2}' })).toEqual([200, '[{"sum":3}]']);
   expect(await ask('/drpc/add', { body: '{"a":1}' })).toEqual([200, '[{"sum":1}]']);
+  expect(await ask('/drpc/add', { body: '\uFEFF{"a":1,\r\n"b":2}\r\n' })).toEqual([200, '[{"sum":3}]']);
   expect(await ask('/drpc/value/plain')).toEqual([200, '[{"data":{"list":[1,null]}}]']);
   for (const body of ['one', '[1]', '{"a":"1"}', ''])
     expect(await ask('/drpc/add', { body })).toEqual(failure(400, 'FAILED_REQUEST', /['"]a['"]/));
@@ -108,11 +109,11 @@ test('a request that never ends is cut off, and a slow call is not', async () =>
   expect(String(await closed)).toMatch(/^HTTP\/1.1 408/);
 });
 
-test('the call of a client that has gone is not started', async () => {
-  const { app, ask, port, emitted, server } = await served();
+test('the calls of a client that has gone are not started, pipelined or not, and hold up no close', async () => {
+  const { app, ask, port, emitted, server } = await served({ timeoutMs: 60_000 });
   await app.deactivate();
   const { socket, closed } = await socketTo(port);
-  socket.end('GET /drpc/exclaim/gone HTTP/1.1\r\nhost: localhost\r\n\r\n');
+  socket.end('GET /drpc/exclaim/gone HTTP/1.1\r\nhost: localhost\r\n\r\n'.repeat(20));
   await closed;
   await app.activate();
   expect(await ask('/drpc/exclaim/here')).toEqual([200, 'here!']);

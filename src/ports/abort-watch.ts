@@ -1,10 +1,10 @@
-import type { Request } from './request.js';
+import type { Ticket } from './request.js';
 
 const watches = new WeakMap<AbortSignal, AbortWatch>();
 
 /** The requests that share a signal. They have one listener between them, since Node prints a warning at eleven. */
 export class AbortWatch {
-  private readonly requests = new Set<Request>();
+  private readonly requests = new Set<Ticket>();
 
   private constructor(private readonly signal: AbortSignal) {
     watches.set(signal, this);
@@ -14,12 +14,12 @@ export class AbortWatch {
     return watches.get(signal) ?? new AbortWatch(signal);
   }
 
-  add(request: Request): void {
+  add(request: Ticket): void {
     if (this.requests.size === 0) this.signal.addEventListener('abort', this.onAbort);
     this.requests.add(request);
   }
 
-  remove(request: Request): void {
+  remove(request: Ticket): void {
     this.requests.delete(request);
     if (this.requests.size === 0) this.signal.removeEventListener('abort', this.onAbort);
   }

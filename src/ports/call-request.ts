@@ -5,37 +5,32 @@ import { TUPLE_OVERHEAD_BYTES } from '../flow/credit-window.js';
 import { callTooLarge, PAST_DEADLINE } from '../task/call-limits.js';
 import { AbortWatch } from './abort-watch.js';
 import type { CallOptions } from './call-options.js';
-import { Request } from './request.js';
+import type { Deadline } from './deadline.js';
+import { type Ticket, treeFailed } from './request.js';
 import type { RpcPort } from './rpc-port.js';
 
-interface Deadline {
-  readonly timeoutMs: number;
-  /** In milliseconds since 1970. */
-  readonly atMs: number;
-  cancelTimer(): void;
-}
-
-/** One `call`: its replies, its deadline and its signal. */
-export class CallRequest extends Request {
+/** One `call`: its replies, its deadline and its signal. It extends nothing, since V8 builds a subclass more slowly. */
+export class CallRequest implements Ticket {
+  withdraw: (() => void) | null = null;
   /** Of the attempt under way, or 0. The `CallTable` sets it. */
   serial = 0;
   /** Null until the first, since an array that is pushed to takes room for many. */
   private replies: unknown[] | null = null;
   private replyBytes = 0;
   /** Of the latest attempt, if that has failed. */
-  private failure: Failure | null = null;
+  private setback: { readonly failure: Failure; readonly cause: unknown } | null = null;
   private isOver = false;
   private deadline: Deadline | null = null;
+  private placeInDeadline = 0;
   private abortWatch: AbortWatch | null = null;
 
   constructor(
     private readonly port: RpcPort,
-    resolve: (replies: never) => void,
-    reject: (error: unknown) => void,
-  ) {
-    super(resolve, reject);
-  }
+    private readonly onReplies: (replies: unknown[]) => void,
+    private readonly onError: (error: unknown) => void,
+  ) {}
 
+  /** Throws if the call is over before it has begun. */
   watch({ timeoutMs = Infinity, signal }: CallOptions): void {
     if (signal !== undefined) {
       if (signal.aborted) throw signal.reason;
@@ -43,20 +38,20 @@ export class CallRequest extends Request {
       this.abortWatch.add(this);
     }
     if (timeoutMs === Infinity) return;
-    const { clock } = this.port;
-    const cancelTimer = clock.after(timeoutMs, () => this.timeOut());
-    this.deadline = { timeoutMs, atMs: clock.wallMs() + timeoutMs, cancelTimer };
+    if (timeoutMs <= 0) throw this.timedOut(timeoutMs);
+    this.deadline = this.port.deadlineIn(timeoutMs);
+    this.placeInDeadline = this.deadline.join(this);
   }
 
-  override isWanted(): boolean {
+  isWanted(): boolean {
     if (this.deadline !== null && this.port.clock.wallMs() >= this.deadline.atMs) this.timeOut();
     return !this.isOver;
   }
 
-  override begin(): Call {
+  begin(): Call {
     const { port } = this;
-    if (this.failure !== null) {
-      this.failure = null;
+    if (this.setback !== null) {
+      this.setback = null;
       this.replies = null;
       this.replyBytes = 0;
     }
@@ -73,32 +68,35 @@ export class CallRequest extends Request {
     else this.replies.push(tuple);
   }
 
-  override attemptFailed(fault: Fault, failure: Failure): boolean {
+  attemptFailed(fault: Fault, failure: Failure): boolean {
     this.port.calls.remove(this);
-    this.failure = failure;
+    this.setback = { failure, cause: fault.cause };
     if (fault.message === PAST_DEADLINE) this.timeOut();
     else if (fault.message === this.port.tooManyReplies) this.reject(callTooLarge('replies are', this.port.maxBytes));
-    return super.attemptFailed(fault, failure) && this.isWanted();
+    return this.isWanted();
   }
 
   /** After a failure, it is the dead letter that has been acked. */
-  override acked(): void {
-    if (this.failure !== null) this.failed(this.failure);
-    else if (this.end()) this.resolve((this.replies ?? []) as never);
+  acked(): void {
+    if (this.setback !== null) this.failed(this.setback.failure);
+    else if (this.end()) this.onReplies(this.replies ?? []);
   }
 
-  override failed(failure: Failure): void {
-    if (!this.isOver) super.failed(failure, this.replies ?? []);
+  failed(failure: Failure): void {
+    if (!this.isOver) this.reject(treeFailed(failure, this.setback?.cause, this.replies ?? []));
   }
 
-  override reject(error: unknown): void {
-    if (this.end()) super.reject(error);
+  reject(error: unknown): void {
+    if (this.end()) this.onError(error);
   }
 
-  private timeOut(): void {
-    if (this.isOver) return;
-    const message = `The call to ${JSON.stringify(this.port.name)} was not complete within its timeoutMs (${this.deadline?.timeoutMs})`;
-    this.reject(new WaterspoutError('TIMEOUT', message, { replies: this.replies ?? [] }));
+  timeOut(): void {
+    if (!this.isOver) this.reject(this.timedOut(this.deadline?.timeoutMs));
+  }
+
+  private timedOut(timeoutMs: number | undefined): WaterspoutError {
+    const message = `The call to ${JSON.stringify(this.port.name)} was not complete within its timeoutMs (${timeoutMs})`;
+    return new WaterspoutError('TIMEOUT', message, { replies: this.replies ?? [] });
   }
 
   /** False if it was over already. */
@@ -107,7 +105,7 @@ export class CallRequest extends Request {
     this.isOver = true;
     this.port.calls.remove(this);
     this.withdraw?.();
-    this.deadline?.cancelTimer();
+    this.deadline?.leave(this.placeInDeadline);
     this.abortWatch?.remove(this);
     return true;
   }

@@ -7,7 +7,7 @@ import { Queue } from '../base/queue.js';
 import { compileMeasure, type Measure } from '../codec/measure.js';
 import type { SpoutPort, SpoutTask } from '../task/spout-task.js';
 import { nameOf } from '../topology/refusal.js';
-import type { Request } from './request.js';
+import type { Ticket } from './request.js';
 
 /** What the tuples that wait for one input may weigh. One tuple always fits. */
 const MAX_QUEUED_BYTES = 64 * 1024 * 1024;
@@ -18,7 +18,7 @@ const MOST_UNTOLD_OUTCOMES = 1024;
 
 interface Queued {
   /** Null for an offer. */
-  readonly request: Request | null;
+  readonly request: Ticket | null;
   tuple: object | null;
   readonly bytes: number;
 }
@@ -34,6 +34,9 @@ export class InputPort implements SpoutPort {
   private isActive = true;
   private isStopping = false;
   private isEmitting = false;
+  /** A burst is what the host submits between two duty cycles. */
+  private burstAt = Number.NaN;
+  private burstLength = 0;
   private change: Deferred<void> | null = null;
 
   constructor(
@@ -55,11 +58,12 @@ export class InputPort implements SpoutPort {
    * Emits or queues a tuple. A null `request` leaves it untracked. Returns false if the queue is full, unless `force`.
    * Throws if the tuple is invalid, or the run is stopping.
    */
-  submit(tuple: unknown, request: Request | null, force = false): boolean {
+  submit(tuple: unknown, request: Ticket | null, force = false): boolean {
     const { task } = this;
     if (this.isStopping) throw this.stopped();
     if (this.mayEmitAtOnce) {
       this.emit(tuple, request);
+      this.sendIfLone();
       return true;
     }
     const bytes = this.measure(tuple);
@@ -109,11 +113,11 @@ export class InputPort implements SpoutPort {
   }
 
   ack(request: unknown): void {
-    (request as Request).acked();
+    (request as Ticket).acked();
   }
 
   fail(id: unknown, failure: Failure): void {
-    const request = id as Request;
+    const request = id as Ticket;
     if (this.task.aborter.signal.aborted)
       request.reject(this.stopped('lost this tuple, since the run ended first. app.done tells why'));
     else request.failed(failure);
@@ -125,11 +129,11 @@ export class InputPort implements SpoutPort {
   }
 
   callOf(request: unknown): Call | null {
-    return (request as Request).begin();
+    return (request as Ticket).begin();
   }
 
   attemptFailed(id: unknown, fault: Fault, failure: Failure): boolean {
-    return (id as Request).attemptFailed(fault, failure);
+    return (id as Ticket).attemptFailed(fault, failure);
   }
 
   private get mayEmitAtOnce(): boolean {
@@ -138,12 +142,26 @@ export class InputPort implements SpoutPort {
     return this.queued === 0 && this.isActive && !this.isEmitting && !task.full && untold < MOST_UNTOLD_OUTCOMES;
   }
 
+  /**
+   * The duty cycle sends what is staged only once the host's code has returned, which makes batches. While tuples come
+   * one at a time, each leaves at once instead, so that its thread works while the host goes on.
+   */
+  private sendIfLone(): void {
+    const { runtime } = this.task;
+    if (runtime.now !== this.burstAt) {
+      if (this.burstLength <= 1) runtime.flush();
+      this.burstAt = runtime.now;
+      this.burstLength = 0;
+    }
+    this.burstLength++;
+  }
+
   private announceChange(): void {
     this.change?.resolve();
     this.change = null;
   }
 
-  private emit(tuple: unknown, request: Request | null): void {
+  private emit(tuple: unknown, request: Ticket | null): void {
     // With `threads: 0`, a listener can run inside this emit, and what it sends must not overtake.
     this.isEmitting = true;
     try {
@@ -155,7 +173,7 @@ export class InputPort implements SpoutPort {
     }
   }
 
-  private emitQueued(tuple: object, request: Request | null): void {
+  private emitQueued(tuple: object, request: Ticket | null): void {
     try {
       this.emit(tuple, request);
     } catch (error) {

@@ -9,9 +9,19 @@ import { nameOfStream } from '../topology/refusal.js';
 import { type CallOptions, checkCallOptions } from './call-options.js';
 import { CallRequest } from './call-request.js';
 import type { CallTable } from './call-table.js';
+import { Deadline } from './deadline.js';
 import type { InputPort } from './input-port.js';
 
 export type { CallOptions };
+
+// One executor for every promise, since a closure for each call would be a tenth of all that a call allocates.
+let resolveLatest: (replies: unknown[]) => void;
+let rejectLatest: (error: unknown) => void;
+
+function takeResolvers(resolve: typeof resolveLatest, reject: typeof rejectLatest): void {
+  resolveLatest = resolve;
+  rejectLatest = reject;
+}
 
 /** The bolt behind `topology.rpc`. It starts calls, and hands each reply to the call whose tree it is in. */
 export class RpcPort {
@@ -22,6 +32,7 @@ export class RpcPort {
   readonly tooManyReplies: string;
   private readonly measureRequest: Measure;
   private readonly measureReply: Measure;
+  private latestDeadline: Deadline | null = null;
 
   constructor(
     { node, runtime }: BoltTask,
@@ -39,17 +50,23 @@ export class RpcPort {
   }
 
   call(tuple: unknown, options: CallOptions | undefined): Promise<unknown[]> {
-    return new Promise((resolve, reject) => {
-      const { input } = this;
-      const request = new CallRequest(this, resolve, reject);
-      try {
-        if (options !== undefined) request.watch(checkCallOptions(options));
-        if (this.measureRequest(tuple) > this.maxBytes) throw callTooLarge('request is', this.maxBytes);
-        if (request.isWanted() && !input.submit(tuple, request)) throw input.overloaded();
-      } catch (error) {
-        request.reject(error);
-      }
-    });
+    const { input } = this;
+    const promise = new Promise(takeResolvers);
+    const request = new CallRequest(this, resolveLatest, rejectLatest);
+    try {
+      if (options !== undefined) request.watch(checkCallOptions(options));
+      if (this.measureRequest(tuple) > this.maxBytes) throw callTooLarge('request is', this.maxBytes);
+      if (!input.submit(tuple, request)) throw input.overloaded();
+    } catch (error) {
+      request.reject(error);
+    }
+    return promise;
+  }
+
+  deadlineIn(timeoutMs: number): Deadline {
+    const atMs = this.clock.wallMs() + timeoutMs;
+    if (!this.latestDeadline?.admits(timeoutMs, atMs)) this.latestDeadline = new Deadline(this.clock, timeoutMs, atMs);
+    return this.latestDeadline;
   }
 
   /** A tuple that is in no call of this RPC is nobody's reply. */

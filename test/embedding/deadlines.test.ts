@@ -75,3 +75,15 @@ everywhere('calls that share a signal put one listener on it, and leave none', a
   expect(new Set(await Promise.all(calls))).toEqual(new Set(['done']));
   expect(getEventListeners(signal, 'abort')).toHaveLength(0);
 });
+
+everywhere('calls that are made together each keep their own deadline and outcome', async ({ launch }) => {
+  const { app } = await launch('echo');
+  await app.deactivate();
+  const controller = new AbortController();
+  const options = [{ timeoutMs: 20, signal: controller.signal }, { timeoutMs: 20 }, { timeoutMs: 20_000 }];
+  const outcomes = range(30).map((n) => outcomeOf(app.call(ASK, { n }, options[n % 3])));
+  controller.abort({ code: 'gone' });
+  await Promise.all(outcomes.filter((_, n) => n % 3 === 1));
+  await app.activate();
+  expect(await Promise.all(outcomes)).toEqual(range(30).map((n) => ['gone', 'TIMEOUT', 'done'][n % 3]));
+});

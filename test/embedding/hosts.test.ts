@@ -6,11 +6,11 @@ import { pino } from 'pino';
 import { expect, test } from 'vitest';
 import { node } from '../cli/processes.js';
 import { placements, testsOf } from '../support/placements.js';
-import { range } from '../support/scenario.mjs';
+import { block, isOpen, range } from '../support/scenario.mjs';
 import { outcomeOf, tallyOf } from './outcomes.js';
 import build, { ASK, IN } from './scenarios.mjs';
 
-const { everywhere } = testsOf(build);
+const { everywhere, onThreads } = testsOf(build);
 const fixture = (name) => fileURLToPath(new URL(`fixtures/${name}`, import.meta.url));
 
 everywhere('await using drains what was accepted, even while paused, and then refuses more', async ({ launch }) => {
@@ -63,6 +63,20 @@ test.for(placements)('file I/O and timers go on under a flood, with one pool thr
 test.for(placements)('expired calls leave nothing behind, $name', async ({ options }) => {
   const { ended } = node(['--expose-gc', fixture('expiring-host.mjs'), JSON.stringify(options)]);
   expect(await ended).toMatchObject({ code: 0, stderr: '' });
+});
+
+test('a readable that has been destroyed is not kept', async () => {
+  const { ended } = node(['--expose-gc', fixture('rereading-host.mjs'), JSON.stringify({ threads: 0 })]);
+  expect(await ended).toMatchObject({ code: 0, stderr: '' });
+});
+
+onThreads(1, 'a lone call is under way while the host goes on with its own work', async ({ launch }) => {
+  const run = await launch('marking');
+  const answer = run.app.call(ASK, { n: 1 });
+  const hasRun = () => isOpen({ params: run }, 'executed');
+  for (let polls = 0; polls < 5000 && !hasRun(); polls++) block(2);
+  expect(hasRun()).toBe(true);
+  expect(await answer).toEqual([]);
 });
 
 test('a typed host compiles, and each mistake in it is a compile error', () => {

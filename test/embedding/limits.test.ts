@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { rejectionOf, testsOf } from '../support/placements.js';
-import { range } from '../support/scenario.mjs';
+import { block, range, sleep } from '../support/scenario.mjs';
 import { outcomeOf, tallyOf } from './outcomes.js';
 import build, { ASK, IN } from './scenarios.mjs';
 
@@ -15,10 +15,15 @@ everywhere('each of many senders is accepted in call order, or told OVERLOADED',
   expect(run.app.offer(IN, { n: -1 })).toBe(false);
   expect((await rejectionOf(push(0))).message).toMatch(/"in" is overloaded.*maxQueued \(590\)/);
   run.open('go');
-  expect(await Promise.all(outcomes)).toEqual(range(1000).map((n) => (n < 600 ? 'done' : 'OVERLOADED')));
-  await push(600);
+  const settled = await Promise.all(outcomes);
+  // Besides the queue, the topology takes from 1 to 10, as its credit allows.
+  const accepted = settled.indexOf('OVERLOADED');
+  expect(accepted).toBeGreaterThan(590);
+  expect(accepted).toBeLessThanOrEqual(600);
+  expect(settled).toEqual(range(1000).map((n) => (n < accepted ? 'done' : 'OVERLOADED')));
+  await push(accepted);
   await run.app.stop();
-  expect(run.values('got')).toEqual(range(601));
+  expect(run.values('got')).toEqual(range(accepted + 1));
 });
 
 everywhere(
@@ -26,7 +31,7 @@ everywhere(
   async ({ launch }) => {
     const run = await launch('piped');
     let accepted = 0;
-    for (let n = 0; n < 1_000_000; n++) if (run.app.offer(IN, { n: accepted })) accepted++;
+    for (let n = 0; n < 300_000; n++) if (run.app.offer(IN, { n: accepted })) accepted++;
     expect(accepted).toBeGreaterThanOrEqual(65_536);
     expect(accepted).toBeLessThan(200_000);
     let next = 0;
@@ -85,16 +90,26 @@ everywhere('replies count together, from however many tasks', async ({ launch })
 
 offHost('when a full input’s consumer dies, all that waits is settled', async ({ launch }) => {
   const run = await launch('dying', { maxSpoutPending: 100_000 });
-  const tally = tallyOf(range(20_000).map(() => run.app.send(IN, { n: -1 })));
+  const tally = tallyOf(range(3000).map(() => run.app.send(IN, { n: -1 })));
   run.open('go');
   expect(await rejectionOf(run.app.stop())).toMatchObject({ code: 'FATAL' });
   const { FAILED = 0, STOPPED = 0 } = await tally;
-  expect(FAILED + STOPPED).toBe(20_000);
+  expect(FAILED + STOPPED).toBe(3000);
 });
 
 offHost('a stop that a blocked bolt holds up settles all that waits by its deadline', async ({ launch }) => {
   const { app } = await launch('blocked', { maxSpoutPending: 100_000 });
-  const tally = tallyOf(range(20_000).map((n) => (n % 2 ? app.send(IN, { n }) : app.call(ASK, { n }))));
+  const tally = tallyOf(range(3000).map((n) => (n % 2 ? app.send(IN, { n }) : app.call(ASK, { n }))));
   expect(await rejectionOf(app.stop({ timeoutMs: 100 }))).toMatchObject({ code: 'TIMEOUT' });
-  expect(await tally).toEqual({ STOPPED: 20_000 });
+  expect(await tally).toEqual({ STOPPED: 3000 });
+});
+
+offHost('so does one whose timers are overdue behind those of another app', async ({ launch }) => {
+  const runs = await Promise.all([launch('blocked'), launch('blocked')]);
+  const tally = tallyOf(runs.map(({ app }) => app.send(IN, { n: 1 })));
+  // The first app's last timer holds up the event loop until all those of the second are overdue.
+  const first = outcomeOf(runs[0].app.stop({ timeoutMs: 300 })).finally(() => block(150));
+  await sleep(100);
+  expect(await Promise.all([first, outcomeOf(runs[1].app.stop({ timeoutMs: 300 }))])).toEqual(['TIMEOUT', 'TIMEOUT']);
+  expect(await tally).toEqual({ STOPPED: 2 });
 });

@@ -6,6 +6,7 @@ import {
   blockUntil,
   bolt,
   each,
+  isFirstTime,
   note,
   numbers,
   opened,
@@ -79,6 +80,7 @@ export default scenarios(import.meta.url, {
     }),
   ),
   blocked: served((input) => each(input, (_tuple, _out, context) => blockUntil(context, 'go'))),
+  marking: served((input) => each(input, (_tuple, _out, context) => isFirstTime(context, 'executed'))),
   dying: served((input, { restartable }) =>
     each(
       input,

@@ -7,8 +7,11 @@ import type { PoolParams } from '../subjects/call/pools.js';
 import type { RoundTripParams } from '../subjects/call/round-trips.js';
 import { describeTiming, type Timing } from '../subjects/shared/steady-rate.js';
 
-const TIMING: Timing = { warmUpMs: 700, measureMs: 700 };
-const LONG_TIMING: Timing = { warmUpMs: 1000, measureMs: 2000 };
+const TIMING: Timing = { warmUpMs: 700, measureMs: 500 };
+const LATENCY_TIMING: Timing = { warmUpMs: 400, measureMs: 400 };
+const FLOOD_TIMING: Timing = { warmUpMs: 300, measureMs: 800 };
+/** One long run, since p99.9 needs thousands of requests. */
+const SERVER_TIMING: Timing = { warmUpMs: 1500, measureMs: 3000 };
 const ONE_THREAD = 'Waterspout has the host and one thread, its default on two cores.';
 
 /** Each combination, under a name that tells its settings. */
@@ -26,20 +29,20 @@ function pools(kinds: PoolParams['kind'][], threadCounts: number[], depths: numb
   });
 }
 
-function callers(inFlight: number, ways: readonly (readonly [string, Way])[]): Record<string, Subject> {
+function callers(timing: Timing, inFlight: number, ways: readonly (readonly [string, Way])[]): Record<string, Subject> {
   const all = [[OURS, { kind: 'waterspout' }] as const, ...ways];
   return Object.fromEntries(
-    all.map(([name, way]) => [name, trial<RoundTripParams>('call/round-trips', { ...TIMING, inFlight, way })]),
+    all.map(([name, way]) => [name, trial<RoundTripParams>('call/round-trips', { ...timing, inFlight, way })]),
   );
 }
 
 function manyInFlight(): Case {
-  // Which settings are best depends on the machine, so the bar is held against all of them.
-  const peers = pools(['piscina', 'tinypool'], [1, 2], [16, 256]);
+  // Both pools do best when a thread is given every task at once. Which of these wins depends on the machine.
+  const peers = [...pools(['piscina'], [1, 2], [256], [true]), ...pools(['tinypool'], [1, 2], [256])];
   return {
     name: '256 in flight',
     prepare: () => `${ONE_THREAD} ${describeTiming(TIMING)}`,
-    subjects: callers(256, peers),
+    subjects: callers(TIMING, 256, [['waterspout with timeoutMs', { kind: 'waterspout', timeoutMs: 2000 }], ...peers]),
     figures: { rate: { unit: 'calls/s', comparisons: [{ over: peers.map(([name]) => name), atLeast: 20 }] } },
   };
 }
@@ -48,8 +51,8 @@ function oneAtATime(): Case {
   const peers = pools(['piscina', 'tinypool'], [1], [1]);
   return {
     name: 'one at a time',
-    prepare: () => `${ONE_THREAD} ${describeTiming(TIMING)}`,
-    subjects: callers(1, [['postMessage', { kind: 'postMessage' }], ...peers]),
+    prepare: () => `${ONE_THREAD} ${describeTiming(LATENCY_TIMING)}`,
+    subjects: callers(LATENCY_TIMING, 1, [['postMessage', { kind: 'postMessage' }], ...peers]),
     figures: {
       median: { unit: 'µs', comparisons: [{ over: ['postMessage'], atMost: 1 }] },
       p99: { unit: 'µs', comparisons: peers.map(([name]) => ({ over: [name], atMost: 1 })) },
@@ -58,11 +61,11 @@ function oneAtATime(): Case {
 }
 
 function flood(): Case {
-  const readBy = (reader: FloodParams['reader']) => trial<FloodParams>('call/flood', { ...LONG_TIMING, reader });
+  const readBy = (reader: FloodParams['reader']) => trial<FloodParams>('call/flood', { ...FLOOD_TIMING, reader });
   const readable = 'waterspout with readable';
   return {
     name: 'event-loop delay under a flood',
-    prepare: () => `The p99 of monitorEventLoopDelay, its own 1 ms period included. ${describeTiming(LONG_TIMING)}`,
+    prepare: () => `The p99 of monitorEventLoopDelay, its own 1 ms period included. ${describeTiming(FLOOD_TIMING)}`,
     subjects: { [OURS]: readBy('subscribe'), [readable]: readBy('readable'), 'an idle host': readBy('nothing') },
     figures: {
       delay: { unit: 'ms', comparisons: [{ atMost: 2 }, { subject: readable, atMost: 2 }] },
@@ -73,7 +76,7 @@ function flood(): Case {
 }
 
 function fastify(requestsPerSecond: number, limit: number): Case {
-  const load = { ...LONG_TIMING, requestsPerSecond, limit };
+  const load = { ...SERVER_TIMING, requestsPerSecond, limit };
   const server = (params: Omit<ServerParams, 'load'>) => trial<ServerParams>('call/http-server', { ...params, load });
   // Each pool holds as many requests as the example does before it sheds load.
   const peers = pools(['piscina'], [1], [1, 64], [true]).map(([name, pool]) => [
@@ -83,8 +86,9 @@ function fastify(requestsPerSecond: number, limit: number): Case {
   const milliseconds = { unit: 'ms' };
   return {
     name: `Fastify, ${requestsPerSecond} requests a second for the primes below ${limit}`,
-    prepare: () => `Timed from when each was due, by a process on the same cores. ${describeTiming(LONG_TIMING)}`,
+    prepare: () => `Timed from when each was due, by a process on the same cores. ${describeTiming(SERVER_TIMING)}`,
     subjects: { [OURS]: server({}), ...Object.fromEntries(peers) },
+    runs: 1,
     figures: {
       rate: { unit: 'requests/s' },
       shed: { unit: 'requests/s' },

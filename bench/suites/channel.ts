@@ -4,7 +4,7 @@ import type { ChannelParams } from '../subjects/channel/threads.js';
 import { describeTiming, type Timing } from '../subjects/shared/steady-rate.js';
 import type { PostMessageParams } from '../subjects/threads/post-message.js';
 
-const TIMING: Timing = { warmUpMs: 400, measureMs: 600 };
+const TIMING: Timing = { warmUpMs: 350, measureMs: 450 };
 const DRAINING = 'postMessage with receiveMessageOnPort';
 const IN_ARRAYS = 'postMessage in arrays of 256';
 

@@ -9,7 +9,9 @@ import echo, { type Echo } from './echo.js';
 import { openPool, type PoolParams } from './pools.js';
 
 export type Way =
-  { readonly kind: 'waterspout'; readonly options?: Options } | { readonly kind: 'postMessage' } | PoolParams;
+  | { readonly kind: 'waterspout'; readonly options?: Options; readonly timeoutMs?: number }
+  | { readonly kind: 'postMessage' }
+  | PoolParams;
 
 export interface Caller {
   /** Waterspout gives a list of replies, and the others one. */
@@ -32,7 +34,8 @@ export async function openCaller(way: Way): Promise<Caller> {
   if (way.kind === 'postMessage') return openBareThread();
   if (way.kind !== 'waterspout') return openPool(way, new URL('echo.js', import.meta.url));
   const app = await start(topology, { threads: 1, ...way.options });
-  return { call: (request) => app.call(rpc, request), close: () => app.stop() };
+  const options = way.timeoutMs === undefined ? undefined : { timeoutMs: way.timeoutMs };
+  return { call: (request) => app.call(rpc, request, options), close: () => app.stop() };
 }
 
 /** For one call at a time, so it needs no ids and no queue. */

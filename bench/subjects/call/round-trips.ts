@@ -1,6 +1,6 @@
 // Keeps a number of calls in flight, and checks every reply.
 
-import { sampleMaker } from '../shared/samples.js';
+import { type Sample, sampleMaker } from '../shared/samples.js';
 import type { Timing } from '../shared/steady-rate.js';
 import { type Caller, openCaller, type Way } from './callers.js';
 import echo, { type Echo } from './echo.js';
@@ -30,10 +30,10 @@ async function timeEach(caller: Caller, durationMs: number) {
   const latencies = new Latencies();
   const endMs = performance.now() + durationMs;
   for (let sentMs = performance.now(); sentMs < endMs; sentMs = performance.now()) {
-    const id = nextId++;
-    const reply = await caller.call(sampleOf(id));
+    const request = sampleOf(nextId++);
+    const reply = await caller.call(request);
     latencies.add(performance.now() - sentMs);
-    check(id, reply);
+    check(request, reply);
   }
   return { median: latencies.atMs(50) * 1000, p99: latencies.atMs(99) * 1000 };
 }
@@ -43,16 +43,17 @@ async function countAll(caller: Caller, durationMs: number, inFlight: number) {
   let isOver = false;
   const keepCalling = async () => {
     while (!isOver) {
-      const id = nextId++;
-      check(id, await caller.call(sampleOf(id)));
-      if (id % 1024 === 0) isOver = performance.now() - startMs > durationMs;
+      const request = sampleOf(nextId++);
+      check(request, await caller.call(request));
+      if (request.id % 1024 === 0) isOver = performance.now() - startMs > durationMs;
     }
   };
   await Promise.all(Array.from({ length: inFlight }, keepCalling));
   return { rate: ((nextId - firstId) * 1000) / (performance.now() - startMs) };
 }
 
-function check(id: number, answer: Echo | Echo[]): void {
+function check(request: Sample, answer: Echo | Echo[]): void {
   const reply = Array.isArray(answer) && answer.length === 1 ? answer[0] : (answer as Echo);
-  if (reply.id !== id || reply.sum !== echo(sampleOf(id)).sum) throw new Error(`Call ${id} got a wrong reply`);
+  if (reply.id !== request.id || reply.sum !== echo(request).sum)
+    throw new Error(`Call ${request.id} got a wrong reply`);
 }

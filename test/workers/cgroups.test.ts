@@ -20,7 +20,11 @@ function hierarchy(files = {}) {
   });
   const point = path('fs').replaceAll(' ', '\\040');
   writeFileSync(path('proc/self/mountinfo'), files.mountinfo ?? `30 20 0:26 / ${point} rw - cgroup2 cgroup2 rw\n`);
-  return { path, open: () => Cgroups.open(LIMITS, path('proc')), read: (file) => readFileSync(path(`fs/app/${file}`), 'utf8') };
+  return {
+    path,
+    open: () => Cgroups.open(LIMITS, path('proc')),
+    read: (file) => readFileSync(path(`fs/app/${file}`), 'utf8'),
+  };
 }
 
 test('the host steps down, its worker is limited beside it, and it steps back up', async () => {
@@ -61,12 +65,18 @@ test.each([
   [{ 'fs/app/cgroup.procs': `${process.ppid}\n${process.pid}\n` }, /also holds other processes.*systemd-run/],
   [{ 'proc/swaps': 'Filename Type\n/swapfile file\n' }, /limits\.memoryBytes .*does not count swap.*swapaccount=1/],
 ])('refuses %j', async (files, message) => {
-  await expect(hierarchy(files).open()).rejects.toMatchObject({ code: 'INVALID_OPTION', message: expect.stringMatching(message) });
+  await expect(hierarchy(files).open()).rejects.toMatchObject({
+    code: 'INVALID_OPTION',
+    message: expect.stringMatching(message),
+  });
 });
 
 test.each([
   [{ limits: { cpus: 1 } }, /limits\.cpus .*with workers: 0 there are none/],
-  [{ limits: { memoryBytes: 2 ** 30 }, peers: ['a:1'], index: 0 }, /limits\.memoryBytes .*its container or systemd unit/],
+  [
+    { limits: { memoryBytes: 2 ** 30 }, peers: ['a:1'], index: 0 },
+    /limits\.memoryBytes .*its container or systemd unit/,
+  ],
   [{ limits: { cpus: 0 }, workers: 1 }, /limits\.cpus must be a number of cores/],
   [{ limits: { memoryBytes: 512 }, workers: 1 }, /limits\.memoryBytes must be a whole number/],
 ])('refuses the options %j', (options, message) => {
@@ -74,5 +84,8 @@ test.each([
 });
 
 test('a worker has no more threads than its limit has cores, and none spins on a part of one', () => {
-  expect(resolveSettings(undefined, { workers: 1, limits: { cpus: 0.25 } }).settings).toMatchObject({ threads: 1, cores: 0.25 });
+  expect(resolveSettings(undefined, { workers: 1, limits: { cpus: 0.25 } }).settings).toMatchObject({
+    threads: 1,
+    cores: 0.25,
+  });
 });

@@ -24,8 +24,7 @@ const cgroupsOf = (pid) =>
     return first.directories[0];
   });
 
-const read = (directory, ...names) =>
-  readFileSync(names.map((name) => join(directory, name)).find(existsSync), 'utf8');
+const read = (directory, ...names) => readFileSync(names.map((name) => join(directory, name)).find(existsSync), 'utf8');
 
 test('each life of each worker is in cgroups of its own before the module loads, and they are removed', async () => {
   const staged = stage('confined');

@@ -20,7 +20,8 @@ async function hold([command, ...args]) {
   const holder = launch(command, [...args, ...HOLD]);
   await holder.untilPrinted('stdout', 'ready');
   const enter = ['nsenter', `--target=${holder.child.pid}`, '--user', '--net', '--preserve-credentials'];
-  const ip = (...lines) => execFileSync(enter[0], [...enter.slice(1), 'ip', '-batch', '-'], { env, input: lines.join('\n') });
+  const ip = (...lines) =>
+    execFileSync(enter[0], [...enter.slice(1), 'ip', '-batch', '-'], { env, input: lines.join('\n') });
   return { pid: holder.child.pid, enter, ip };
 }
 
@@ -35,7 +36,12 @@ export async function machines(count) {
     hub.ip(`link add ${port} type veth peer name eth0 netns ${pid}`, `link set ${port} master hub up`);
     ip(`address add ${address}/24 dev eth0`, 'link set eth0 up', 'link set lo up');
     // Its interface stays up, so packets vanish and neither side is told.
-    made.push({ address, enter, cutOff: () => hub.ip(`link set ${port} nomaster`), repair: () => hub.ip(`link set ${port} master hub`) });
+    made.push({
+      address,
+      enter,
+      cutOff: () => hub.ip(`link set ${port} nomaster`),
+      repair: () => hub.ip(`link set ${port} master hub`),
+    });
   }
   return made;
 }

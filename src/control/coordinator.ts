@@ -74,7 +74,13 @@ export class Coordinator
       this.crew.begin?.(this);
       this.roster.launchAll();
       const abilities = await this.openAll();
-      this.drain = new Drain(this.roster, this.run.graph.stages.length, merge(abilities), () => this.ending.isFailing);
+      this.drain = new Drain(
+        this.roster,
+        this.run.graph.stages.length,
+        merge(abilities),
+        () => this.ending.isFailing,
+        (delayMs) => this.sleep(delayMs),
+      );
     } catch (error) {
       this.fail(error);
       await this.done;

@@ -1,6 +1,9 @@
 import type { Abilities, Settling, Tally } from '../executor/commands.js';
 import type { Roster } from './roster.js';
 
+/** Between waves, while the only thing left is a frame that a slow link has not delivered. */
+const AWAIT_FRAMES_MS = 2;
+
 /**
  * The way from the last tuple to the point where tasks can close: a last tick, and `finish` stage by stage.
  * A death interrupts it, and it is then run again from the start.
@@ -15,6 +18,7 @@ export class Drain {
     private readonly abilities: Abilities,
     /** The run is going to fail, so no `finish` may pass off part of the input as the whole. */
     private readonly isFailing: () => boolean,
+    private readonly sleep: (delayMs: number) => Promise<void>,
   ) {}
 
   async run(): Promise<void> {
@@ -74,12 +78,9 @@ export class Drain {
       const tallies = await this.roster.ask((member) => member.settle(settling));
       const total = (count: keyof Tally) => tallies.reduce((sum, tally) => sum + tally[count], 0);
       const now = { sent: total('sent'), received: total('received'), spoutEmits: total('spoutEmits') };
-      if (
-        now.sent === now.received &&
-        (tallies.length === 1 || (before?.sent === now.sent && before.received === now.received))
-      ) {
-        return now.spoutEmits;
-      }
+      const isStill = before?.sent === now.sent && before.received === now.received;
+      if (now.sent === now.received && (tallies.length === 1 || isStill)) return now.spoutEmits;
+      if (isStill) await this.sleep(AWAIT_FRAMES_MS);
       before = now;
     }
   }

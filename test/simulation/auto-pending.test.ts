@@ -32,7 +32,7 @@ async function runChain(bolts, { durationMs, killAtMs = Infinity, spoutMs = 0.00
     last = topology.bolt(`bolt${index}`, { ...bolt, inputs, output, restartable: true, open: onThread(bolt.open) });
   }
   const killedAtMs = world.clock.now() + killAtMs;
-  world.host.after(killAtMs, () => world.members[1].kill());
+  world.host.after(killAtMs, () => world.crew.members[1].kill());
   const stopLater = () => world.host.after(durationMs, () => world.coordinator.stop(30_000));
   expect(await world.play(topology, { threads: 2, ...options }, stopLater)).toBeNull();
   return result;

@@ -7,12 +7,17 @@ export interface Fault {
   /** The share of runs that have it, and how often it can come in one. */
   readonly rate: number;
   readonly most: number;
+  /** It needs several workers. */
+  readonly needsCables?: boolean;
+  /** Tuples and acks can go missing by it. */
+  readonly loses?: boolean;
   /** Runs on the host, at a random moment after the start. */
   strike(world: World, dice: Dice): void;
   /** Matches the errors that a run may rightly end with after it. */
   readonly excuses?: RegExp;
 }
 
+const BEYOND_REPAIR = /the run ends because (.* not restartable|it was already finishing)/;
 const ignoreStopped = (error) => (error.code === 'STOPPED' ? undefined : Promise.reject(error));
 
 export const FAULTS: Record<string, Fault> = {
@@ -20,13 +25,36 @@ export const FAULTS: Record<string, Fault> = {
     rate: 0.4,
     most: 4,
     strike: (world, dice) =>
-      dice.pick([world.host, ...world.members.map(({ thread }) => thread)]).occupy(dice.duration(1, 2000)),
+      dice.pick([world.host, ...world.crew.members.map(({ thread }) => thread)]).occupy(dice.duration(1, 2000)),
   },
   death: {
     rate: 0.4,
     most: 4,
-    strike: (world, dice) => dice.pick(world.members).kill(),
-    excuses: /the run ends because (.* not restartable|it was already finishing)/,
+    strike: (world, dice) => dice.pick(world.crew.members).kill(),
+    loses: true,
+    excuses: BEYOND_REPAIR,
+  },
+  processDeath: {
+    rate: 0.2,
+    most: 2,
+    needsCables: true,
+    strike: ({ crew }, dice) => crew.killProcessOf(dice.pick([...crew.members.keys()])),
+    loses: true,
+    excuses: BEYOND_REPAIR,
+  },
+  linkStall: {
+    rate: 0.5,
+    most: 4,
+    needsCables: true,
+    strike: ({ crew }, dice) => dice.pick(crew.cables).stall(dice.duration(1, 2000)),
+  },
+  linkBreak: {
+    rate: 0.6,
+    most: 5,
+    needsCables: true,
+    strike: ({ crew }, dice) => crew.break(dice.pick(crew.cables), dice.duration(1, 2000)),
+    loses: true,
+    excuses: /The link between workers .* the run ends because it was already finishing/s,
   },
   pause: {
     rate: 0.15,

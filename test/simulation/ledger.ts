@@ -43,6 +43,7 @@ export class Ledger {
   readonly violations: string[] = [];
   /** How often each thing has happened, so that a test can tell that the simulation still reaches it. */
   readonly seen = new Map<string, number>();
+  mayHaveLost = false;
 
   constructor(readonly world: World) {}
 
@@ -109,11 +110,13 @@ export class Ledger {
       verify(hasFailed, 'which no bolt failed');
     } else if (outcome === 'timeout') {
       verify(root.spout.thread.now() - root.atMs >= this.world.run.settings.messageTimeoutMs, 'too early');
-    } else if (outcome === 'lost') verify(this.seen.has('death'), 'but nothing has died');
+    } else if (outcome === 'lost') verify(this.mayHaveLost, 'but nothing has died or broken');
   }
 
   /** Queues are bounded if no task takes input while much of its output waits. `isExempt` takes a receiver. */
   checkBacklog(sender: Actor, isExempt: (receiver: Actor) => boolean): void {
+    // What a broken link has lost would count for ever.
+    if (this.seen.has('linkBreak')) return;
     for (const [target, bytes] of sender.backlog) {
       if (bytes <= MOST_BACKLOG_BYTES) continue;
       const lives = this.actors.filter(({ id }) => id === target);
@@ -126,7 +129,7 @@ export class Ledger {
 
   /** Once the run is over. `isClean` says that `done` resolved. */
   audit(isClean: boolean): void {
-    const isWhole = isClean && !this.seen.has('death');
+    const isWhole = isClean && !this.mayHaveLost;
     for (const { uid, sender, root, targets, receivers } of this.emissions) {
       const expected = [...targets];
       const isExpected = receivers.every((id) => expected.includes(id) && expected.splice(expected.indexOf(id), 1));

@@ -19,7 +19,9 @@ export function createScenario(dice: Dice) {
   wire(dice, spouts, bolts);
   return {
     options: {
-      threads: dice.pick([0, 2, 2, 3, 4]),
+      ...(dice.chance(0.4)
+        ? { workers: dice.pick([2, 2, 3]), threads: dice.pick([1, 1, 2]) }
+        : { threads: dice.pick([0, 2, 2, 3, 4]) }),
       cores: dice.pick([1, 8]),
       ringBytes: dice.pick([4096, 4096, 16_384, 131_072]),
       messageTimeoutMs: mood.timeoutMs,

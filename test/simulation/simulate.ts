@@ -23,7 +23,9 @@ export async function simulate(seed: number, log = (_: string) => {}): Promise<L
   const scheduleFaults = () => {
     for (const { name, afterMs } of faults) {
       world.host.after(afterMs, () => {
+        if (FAULTS[name].needsCables && world.crew.cables.length === 0) return;
         ledger.note(name);
+        ledger.mayHaveLost ||= FAULTS[name].loses === true;
         FAULTS[name].strike(world, dice);
       });
     }
@@ -34,7 +36,7 @@ export async function simulate(seed: number, log = (_: string) => {}): Promise<L
     const isExcused = [...ledger.seen.keys()].some((name) => FAULTS[name]?.excuses?.test(error?.message));
     ledger.check(error === null || isExcused, () => `the run failed: ${error.stack}`);
     ledger.audit(error === null);
-    if (error === null) ledger.note(ledger.seen.has('death') ? 'recovery' : 'clean end');
+    if (error === null) ledger.note(ledger.mayHaveLost ? 'recovery' : 'clean end');
   } catch (error) {
     ledger.violations.push(error.stack);
   }

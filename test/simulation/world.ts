@@ -5,7 +5,7 @@ import type { Run } from '../../src/task/runtime.js';
 import { VirtualClock } from '../../src/testing/virtual-clock.js';
 import { VirtualLoop } from '../../src/testing/virtual-loop.js';
 import type { Dice } from './dice.js';
-import { SimulatedMember } from './simulated-member.js';
+import { SimulatedCrew } from './simulated-crew.js';
 import { Thread } from './thread.js';
 
 /** The engine takes a time of 0 to mean none. */
@@ -14,13 +14,12 @@ const START_MS = 1000;
 const LONGEST_LULL_MS = 60_000;
 const MOST_TURNS_IN_LULL = 200_000;
 
-/** A run of the real engine over real rings, with every thread simulated. */
+/** A run of the real engine over real rings, with every thread and socket simulated. */
 export class World {
   readonly clock = new VirtualClock(START_MS);
   readonly loop = new VirtualLoop(this.clock);
   readonly host: Thread;
-  /** The latest life of each executor. */
-  readonly members: SimulatedMember[] = [];
+  readonly crew = new SimulatedCrew(this);
   run!: Run;
   coordinator!: Coordinator;
   private progress = { atMs: START_MS, turns: 0 };
@@ -35,7 +34,7 @@ export class World {
 
   /** The thread that a task is opening on. */
   threadOf({ taskId }): Thread {
-    return this.members[this.run.plan.tasks[taskId - 1].executor].thread;
+    return this.crew.members[this.run.plan.tasks[taskId - 1].executor].thread;
   }
 
   /** Components call it when a tuple moves. Without it, the run is taken to be stuck. */
@@ -48,11 +47,7 @@ export class World {
     const { run, hooks } = prepareRun(topology, options);
     // A seed must play alike on every machine.
     this.run = { ...run, settings: { ...run.settings, cores } };
-    const launch = (executor, ends, events) => {
-      this.members[executor] = new SimulatedMember(this, executor, ends, events);
-      return this.members[executor];
-    };
-    this.coordinator = new Coordinator(this.run, launch, this.host, hooks);
+    this.coordinator = new Coordinator(this.run, this.crew, this.host, hooks);
     let outcome: { error } | undefined;
     this.coordinator
       .start()
@@ -65,13 +60,13 @@ export class World {
     try {
       for (await this.loop.rest(); outcome === undefined; await this.loop.rest()) this.turn();
     } finally {
-      for (const member of this.members) await member.dismiss();
+      await this.crew.close();
     }
     return outcome.error;
   }
 
   private turn(): void {
-    const sleeper = this.members.findIndex((member) => member.hasMissedWakeUp);
+    const sleeper = this.crew.members.findIndex((member) => member.hasMissedWakeUp);
     if (sleeper >= 0) this.giveUp(`Missed wake-up: executor ${sleeper} is parked with work to do`);
     if (this.clock.nextAtMs > this.progress.atMs + LONGEST_LULL_MS) this.giveUp('Deadlock: no tuple moves');
     if (++this.progress.turns > MOST_TURNS_IN_LULL) this.giveUp('Livelock: executors turn, and no tuple moves');

@@ -5,6 +5,7 @@ import { channel } from './channel.js';
 import { components } from './components.js';
 import { micro } from './micro.js';
 import { threads } from './threads.js';
+import { transport } from './transport.js';
 import { wide } from './wide/index.js';
 import { transport } from './transport.js';
 import { wordCount } from './word-count.js';

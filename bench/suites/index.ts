@@ -8,6 +8,7 @@ import { threads } from './threads.js';
 import { transport } from './transport.js';
 import { wide } from './wide/index.js';
 import { transport } from './transport.js';
+import { wide } from './wide/index.js';
 import { wordCount } from './word-count.js';
 
 export const suites: Readonly<Record<string, readonly Case[]>> = {

@@ -10,6 +10,7 @@ import {
 } from './batch-layout.js';
 import { copyInto } from './copy-bytes.js';
 import { Loans } from './loans.js';
+import { returnScratch, takeScratch } from './scratch.js';
 
 const FIRST_CAPACITY = 256;
 /** A writer that one huge tuple has stretched gives the memory back. */
@@ -151,8 +152,9 @@ export class BatchWriter {
   }
 
   private resize(capacity: number): void {
-    const { bytes, view } = memoryOf(Buffer.allocUnsafeSlow(capacity));
+    const { bytes, view } = memoryOf(takeScratch(capacity));
     this.bytes.copy(bytes, 0, 0, this.at);
+    returnScratch(this.bytes);
     this.bytes = bytes;
     this.view = view;
     this.capacity = capacity;

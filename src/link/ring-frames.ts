@@ -5,6 +5,7 @@
 import { Queue } from '../base/queue.js';
 import { type Memory, memoryOf } from '../codec/batch-layout.js';
 import { copyInto } from '../codec/copy-bytes.js';
+import { returnScratch, takeScratch } from '../codec/scratch.js';
 import { RECORD_LENGTH_BEFORE, RECORD_TAG_BEFORE, type RingReader, type RingWriter } from './addon-types.js';
 import type { FrameBody, FrameHandler, FrameReceiver, FrameSender } from './link.js';
 
@@ -15,7 +16,7 @@ const HEAD_BYTES = 8;
 const GROWTH = 16;
 
 export class RingSender implements FrameSender {
-  protected readonly waiting = new Queue<{ tag: number; bytes: Buffer }>();
+  protected readonly waiting = new Queue<{ tag: number; bytes: Buffer; endsFrame: boolean }>();
   private readonly maxRecordBytes: number;
 
   constructor(
@@ -37,9 +38,9 @@ export class RingSender implements FrameSender {
       this.writer.publish();
       return;
     }
-    const bytes = Buffer.allocUnsafe(byteLength);
+    const bytes = takeScratch(byteLength);
     body.copyTo(memoryOf(bytes), 0);
-    if (fits) this.waiting.push({ tag, bytes });
+    if (fits) this.waiting.push({ tag, bytes, endsFrame: true });
     else this.cut(tag, bytes);
     this.flush();
   }
@@ -47,12 +48,13 @@ export class RingSender implements FrameSender {
   flush(): boolean {
     const before = this.waiting.length;
     while (!this.isEmpty) {
-      const { tag, bytes } = this.waiting.peek();
+      const { tag, bytes, endsFrame } = this.waiting.peek();
       const offset = this.writer.tryClaim(bytes.length, tag);
       if (offset < 0) break;
       copyInto(this.memory.bytes, offset, bytes, 0, bytes.length);
       this.writer.publish();
       this.waiting.shift();
+      if (endsFrame) returnScratch(bytes);
     }
     return this.waiting.length < before;
   }
@@ -61,11 +63,12 @@ export class RingSender implements FrameSender {
     const head = Buffer.allocUnsafe(HEAD_BYTES);
     head.writeInt32LE(tag, 0);
     head.writeUInt32LE(bytes.length, 4);
-    this.waiting.push({ tag: HEAD, bytes: head });
+    this.waiting.push({ tag: HEAD, bytes: head, endsFrame: false });
     // Several pieces fit the ring at once, so the reader copies one out while the next is copied in.
     const pieceBytes = this.maxRecordBytes >> 2;
     for (let at = 0; at < bytes.length; at += pieceBytes) {
-      this.waiting.push({ tag: PIECE, bytes: bytes.subarray(at, at + pieceBytes) });
+      const end = at + pieceBytes;
+      this.waiting.push({ tag: PIECE, bytes: bytes.subarray(at, end), endsFrame: end >= bytes.length });
     }
   }
 }
@@ -108,8 +111,9 @@ export class RingReceiver implements FrameReceiver {
       return;
     }
     if (whole.filled + byteLength > whole.bytes.length) {
-      const larger = Buffer.allocUnsafeSlow(Math.min(whole.byteLength, (whole.filled + byteLength) * GROWTH));
+      const larger = takeScratch(Math.min(whole.byteLength, (whole.filled + byteLength) * GROWTH));
       whole.bytes.copy(larger, 0, 0, whole.filled);
+      returnScratch(whole.bytes);
       whole.bytes = larger;
     }
     copyInto(whole.bytes, whole.filled, lent.bytes, offset, byteLength);

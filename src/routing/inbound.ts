@@ -5,6 +5,7 @@ import { Queue } from '../base/queue.js';
 import { type Memory, memoryOf, ROWS_AT } from '../codec/batch-layout.js';
 import { BatchReader } from '../codec/batch-reader.js';
 import { copyInto } from '../codec/copy-bytes.js';
+import { returnScratch, takeScratch } from '../codec/scratch.js';
 import { TUPLE_OVERHEAD_BYTES } from '../flow/credit-window.js';
 import { TaskCell } from '../metrics/board.js';
 import type { BoltTask } from '../task/bolt-task.js';
@@ -97,7 +98,7 @@ export class Inbound implements Inlet {
   /** Copies a frame out of the link's memory, which is about to be handed back, unless it has been consumed. */
   keep(frame: Frame): void {
     if (frame.memory === null) return;
-    const bytes = Buffer.allocUnsafe(frame.byteLength);
+    const bytes = takeScratch(frame.byteLength);
     copyInto(bytes, 0, frame.memory.bytes, frame.offset, frame.byteLength);
     frame.memory = memoryOf(bytes);
     if (frame === this.frames.peek()) this.reader.moveTo(frame.memory, -frame.offset);
@@ -142,6 +143,7 @@ export class Inbound implements Inlet {
 
   private nextFrame(): boolean {
     const frame = this.frames.shift();
+    returnScratch((frame.memory as Memory).bytes);
     frame.memory = null;
     this.consumedBytes += frame.byteLength + this.reader.chargedBytes + frame.tuples * TUPLE_OVERHEAD_BYTES;
     this.consumedTuples += frame.tuples;

@@ -3,6 +3,7 @@ import type { Share } from '../ack/share.js';
 import { Queue } from '../base/queue.js';
 import { memoryOf, ROWS_AT } from '../codec/batch-layout.js';
 import { BatchWriter } from '../codec/batch-writer.js';
+import { returnScratch, takeScratch } from '../codec/scratch.js';
 import { CreditWindow, TUPLE_OVERHEAD_BYTES } from '../flow/credit-window.js';
 import { bodyOf, type FrameBody } from '../link/link.js';
 import type { Origin } from '../task/route.js';
@@ -51,7 +52,7 @@ export class RemoteLane {
   /** `added` takes the slow path from here: a full batch, or 0 while the lane is backed up. */
   private limit = 0;
   private window = new CreditWindow();
-  private readonly waiting = new Queue<Sealed>();
+  private readonly waiting = new Queue<Sealed & { readonly bytes: Buffer }>();
   private waitingBytes = 0;
   /** Sealed, and not yet reported consumed. */
   private tuplesAway = 0;
@@ -168,8 +169,10 @@ export class RemoteLane {
   private sendFrom(fewestBytes: number): boolean {
     const { waiting, window } = this;
     while (waiting.length > 0 && window.isOpen) {
-      this.waitingBytes -= waiting.peek().byteLength + waiting.peek().chargedBytes;
-      this.send(waiting.shift());
+      const frame = waiting.shift();
+      this.waitingBytes -= frame.byteLength + frame.chargedBytes;
+      this.send(frame);
+      returnScratch(frame.bytes);
     }
     if (waiting.length === 0 && !this.writer.isEmpty && this.stagedBytes >= fewestBytes && window.isOpen) {
       this.send(this.seal());
@@ -194,9 +197,9 @@ export class RemoteLane {
 
   private setAside(): void {
     const { byteLength, tuples, chargedBytes } = this.seal();
-    const bytes = Buffer.allocUnsafeSlow(byteLength);
+    const bytes = takeScratch(byteLength);
     this.writer.copyTo(memoryOf(bytes), 0);
-    this.waiting.push({ body: bodyOf(bytes), byteLength, tuples, chargedBytes });
+    this.waiting.push({ body: bodyOf(bytes), bytes, byteLength, tuples, chargedBytes });
     this.waitingBytes += byteLength + chargedBytes;
     this.clear();
   }

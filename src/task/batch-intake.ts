@@ -10,7 +10,10 @@ import type { Origin } from './route.js';
 
 export type ExecuteBatch = (tuples: readonly unknown[], outOf: (index: number) => BoltOut) => unknown;
 
-/** Gathers the inputs of a bolt with `executeBatch`. */
+/**
+ * Gathers the inputs of a bolt with `executeBatch`. It has a reference to each one's share until the call has begun.
+ * Only an input that has to wait, for its batch or for a promise, becomes one of the task's open inputs.
+ */
 export class BatchIntake implements Intake {
   private gathered: BoltOut[] = [];
   private lingerEnd = 0;
@@ -43,11 +46,10 @@ export class BatchIntake implements Intake {
   accept(tuple: unknown, share: Share, origin: Origin): void {
     const { task } = this;
     const input = new task.code.Out(task, share, origin, tuple);
-    task.inputs.keep(input);
-    if (this.gathered.push(input) === 1) {
-      const { lingerMs } = task.node.batch;
-      this.lingerEnd = lingerMs > 0 ? task.runtime.clock.now() + lingerMs : 0;
-    }
+    const { lingerMs } = task.node.batch;
+    share.references++;
+    if (lingerMs > 0 || task.inFlight > 0) task.inputs.keep(input);
+    if (this.gathered.push(input) === 1) this.lingerEnd = lingerMs > 0 ? task.runtime.clock.now() + lingerMs : 0;
     // Each of these brings `dueAt` forward, and the tuple may have come from a timer or a promise.
     if (this.gathered.length === 1 || this.isBlocked || this.isSaturated) task.runtime.wake();
     this.isBlocked = false;
@@ -64,6 +66,7 @@ export class BatchIntake implements Intake {
     const keys = this.busyKeys === null ? [] : batch.map(keyOf).filter((key) => key !== undefined);
     for (const key of keys) this.busyKeys?.add(key);
     task.cells[task.at + TaskCell.executed] += batch.length;
+    const shares = batch.map((input) => input.share as Share);
     task.call(
       () =>
         this.executeBatch(
@@ -77,6 +80,8 @@ export class BatchIntake implements Intake {
         else for (const input of batch) task.inputs.returned(input);
       },
     );
+    for (const input of batch) task.inputs.keep(input);
+    for (const share of shares) task.runtime.tracker.release(share);
     return 1;
   }
 
@@ -93,6 +98,7 @@ export class BatchIntake implements Intake {
       const joins = isFree && !isClosed && (batch.length === 0 || !isReplay(input));
       if (isFree && isReplay(input)) isClosed = true;
       (joins ? batch : this.gathered).push(input);
+      this.task.inputs.keep(input);
     }
     return batch;
   }

@@ -42,6 +42,7 @@ export class BoltTask extends Task<BoltNode> {
   /** Those that are not empty. They take turns. */
   private readonly inlets: Inlet[] = [];
   private nextInlet = 0;
+  private willResume = false;
   private readonly exclusiveCalls = new Queue<{ action: () => unknown; ending: Ending }>();
 
   get hasFreeCall(): boolean {
@@ -188,9 +189,19 @@ export class BoltTask extends Task<BoltNode> {
     this.inFlight--;
     if (key !== undefined) this.intake?.ended?.(key);
     this.reviewSaturation();
+    if (this.inFlight === 0) this.resume();
+    else if (!this.willResume) {
+      // Promises often settle together, and their places are then filled in one go.
+      this.willResume = true;
+      void Promise.resolve().then(this.resume);
+    }
+  }
+
+  private readonly resume = (): void => {
+    this.willResume = false;
     if (this.inlets.length > 0 || this.intake?.isEmpty === false) this.runtime.resume(this);
     else this.runtime.wake();
-  }
+  };
 }
 
 function checkBolt(node: BoltNode, opened: unknown): UserBolt {

@@ -11,6 +11,7 @@ export type { ComponentMetrics, Metrics, UserMetric } from './metrics/collector.
 export { type Latencies, latenciesSince, latencyBoundMs, percentileMs } from './metrics/latency.js';
 export type { CallOptions } from './ports/rpc-port.js';
 export type * from './topology/components.js';
+export type { ComponentDescription, GraphDescription, InputDescription } from './topology/describe.js';
 export type { Input, InputDefinition, Output, Rpc } from './topology/ports.js';
 export type * from './topology/streams.js';
 export { Topology } from './topology/topology.js';

@@ -138,6 +138,8 @@ export class Coordinator
     } else if (report.type === 'broken') {
       this.ending.note(new WaterspoutError('FATAL', report.message, report));
       this.stop(DEFAULT_STOP_MS);
+    } else if (report.type === 'aborted') {
+      this.fail(new WaterspoutError('FATAL', report.message, report));
     } else if (report.type === 'failure') {
       if (onFailure === null) this.fail(new WaterspoutError('FATAL', report.message, report));
       else this.callHook('onFailure', () => onFailure(report.failure));

@@ -132,7 +132,7 @@ export class Executor implements Runtime {
   }
 
   report(report: Report): void {
-    if (report.type === 'failure' && !this.takesFailures) this.halt();
+    if (report.type === 'aborted' || (report.type === 'failure' && !this.takesFailures)) this.halt();
     this.surroundings.report(report);
   }
 

@@ -8,7 +8,7 @@ import { Ticker } from './ticker.js';
 
 /** A bolt task's calls that have no input: `tick` and `finish`. */
 export class BoltPhases {
-  private readonly out: TickOut;
+  readonly out: TickOut;
   private ticker: Ticker | null = null;
   private executedAtTick = 0;
   private tickEmitted = false;

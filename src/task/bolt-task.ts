@@ -37,6 +37,8 @@ export class BoltTask extends Task<BoltNode> {
   intake: Intake | null = null;
   /** Promises of the user's code that have not settled. */
   inFlight = 0;
+  /** Promises given to `context.waitUntil` that have not settled. */
+  backgroundWork = 0;
   readonly inputs = new OpenInputs(this);
   readonly phases = new BoltPhases(this);
   /** Those that are not empty. They take turns. */
@@ -55,7 +57,7 @@ export class BoltTask extends Task<BoltNode> {
 
   get isQuiet(): boolean {
     const isWaiting = this.inlets.length > 0 || this.exclusiveCalls.length > 0 || this.intake?.isEmpty === false;
-    return !isWaiting && this.inFlight === 0 && !this.inputs.hasFresh;
+    return !isWaiting && this.inFlight + this.backgroundWork === 0 && !this.inputs.hasFresh;
   }
 
   get dueAt(): number {
@@ -157,7 +159,7 @@ export class BoltTask extends Task<BoltNode> {
 
   protected async create(): Promise<void> {
     const { node } = this;
-    const bolt = checkBolt(node, await this.callOpen(boltContext(this)));
+    const bolt = checkBolt(node, await this.callOpen(boltContext(this), this.phases.out));
     const keepsKeysInOrder = node.concurrency > 1 && node.inputs.some((edge) => edge.grouping.kind === 'fields');
     if (bolt.executeBatch) this.intake = new BatchIntake(this, bolt.executeBatch.bind(bolt), keepsKeysInOrder);
     else if (keepsKeysInOrder) this.intake = new KeyedIntake(this);

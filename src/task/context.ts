@@ -1,10 +1,11 @@
 import { WaterspoutError } from '../base/errors.js';
-import { preview } from '../base/preview.js';
+import { messageOf, preview } from '../base/preview.js';
 import type { Logger, LogLevel } from '../base/settings.js';
 import type { Key } from '../codec/fields.js';
 import { keyOfBolt } from '../grouping/key.js';
 import { SeriesRegistry } from '../metrics/series.js';
 import type { BoltContext, Context, SpoutContext } from '../topology/components.js';
+import { describeGraph } from '../topology/describe.js';
 import type { BoltNode, SpoutNode } from '../topology/graph.js';
 import { invalid, nameOf } from '../topology/refusal.js';
 import type { Task } from './task.js';
@@ -19,12 +20,20 @@ export function spoutContext(task: Task<SpoutNode>, restored: unknown): SpoutCon
   };
 }
 
-export function boltContext(task: Task<BoltNode>): BoltContext<unknown> {
+export function boltContext(task: Task<BoltNode> & { backgroundWork: number }): BoltContext<unknown> {
   const context = commonContext(task);
   const state = new Map<Key, unknown>();
   return {
     ...context,
     keyOf: keyOfBolt(task.node),
+    waitUntil(work) {
+      task.backgroundWork++;
+      const end = () => {
+        task.backgroundWork--;
+        task.runtime.wake();
+      };
+      Promise.resolve(work).then(end, context.abort);
+    },
     state<V, K extends Key>() {
       checkStateIsSafe(task.node, context.parallelism);
       return state as Map<K, V>;
@@ -49,6 +58,11 @@ function commonContext(task: Task): Context {
       if (node) return plan.components[node.index].tasks.map(({ id }) => id);
       const known = preview(graph.components.map(({ id }) => id));
       throw invalid(`${task.label} asked for the tasks of ${preview(component)}, but the components are ${known}`);
+    },
+    describe: () => describeGraph(graph),
+    abort(cause) {
+      if (task.aborter.signal.aborted) return;
+      task.runtime.report({ type: 'aborted', message: `${task.label} failed: ${messageOf(cause)}`, cause });
     },
     counter: (name, labels) => series.counter(name, labels),
     gauge: (name, labels) => series.gauge(name, labels),

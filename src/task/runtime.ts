@@ -15,6 +15,8 @@ export type Report =
   | { readonly type: 'ended'; readonly task: number }
   /** A spout cannot go on. The run drains, and fails. */
   | { readonly type: 'broken'; readonly message: string; readonly cause: unknown }
+  /** A task has called `context.abort`. The run ends. */
+  | { readonly type: 'aborted'; readonly message: string; readonly cause: unknown }
   /** A failure that no spout handles. The run ends, unless `onFailure` takes it. */
   | { readonly type: 'failure'; readonly message: string; readonly cause: unknown; readonly failure: Failure }
   /** The task has begun to emit tuples that belong to no tree. */

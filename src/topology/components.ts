@@ -95,5 +95,6 @@ export interface BoltDefinition<I, F extends Fields, S extends Named> extends Co
    * It waits for more only if `lingerMs` is set.
    */
   batch?: { maxSize?: number; lingerMs?: number };
-  open(context: BoltContext<I>): Bolt<I, F, S> | Promise<Bolt<I, F, S>>;
+  /** `out` is for emits outside any call. See `context.waitUntil`, which makes a drain wait for them. */
+  open(context: BoltContext<I>, out: TickOut<F, S>): Bolt<I, F, S> | Promise<Bolt<I, F, S>>;
 }

@@ -2,6 +2,7 @@
 
 import type { Logger } from '../base/settings.js';
 import type { Key } from '../codec/fields.js';
+import type { GraphDescription } from './describe.js';
 
 export type Labels = Readonly<Record<string, string>>;
 
@@ -18,6 +19,10 @@ export interface Context {
   readonly signal: AbortSignal;
   readonly log: Logger;
   tasksOf(component: string): readonly number[];
+  /** The topology that the task is part of, as `Topology.describe` gives it. */
+  describe(): GraphDescription;
+  /** Ends the run with this error, whatever `onFailure` would say. For what goes wrong outside any call. */
+  abort(error: unknown): void;
   counter(name: string, labels?: Labels): { add(amount?: number): void };
   gauge(name: string, labels?: Labels): { set(value: number): void };
 }
@@ -37,4 +42,6 @@ export interface BoltContext<I> extends Context {
   state<V, K extends Key = Key>(): Map<K, V>;
   /** With one scalar grouping field, that field's value. Bytes and compound keys give an opaque string. */
   keyOf(tuple: I): Key;
+  /** A drain waits for this work as for a call in flight, but inputs go on arriving. If it rejects, the run ends. */
+  waitUntil(work: PromiseLike<unknown>): void;
 }

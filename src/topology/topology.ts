@@ -3,7 +3,7 @@ import type { Emit, Fields } from '../codec/fields.js';
 import { graphOf } from './build-graph.js';
 import type { BoltDefinition, SpoutDefinition } from './components.js';
 import { type DeclaredComponent, type DeclaredTopology, declared, TOPOLOGY } from './declaration.js';
-import { describeGraph } from './describe.js';
+import { describeGraph, type GraphDescription } from './describe.js';
 import { boltHandle, spoutHandle } from './handles.js';
 import { type Input, type InputDefinition, type Output, type Rpc, rpcComponentId } from './ports.js';
 import type { BoltHandle, Named, None, SpoutHandle, Stream, Subscription, TupleOf } from './streams.js';
@@ -54,7 +54,7 @@ export class Topology {
   }
 
   /** The components, streams and groupings, as JSON. It starts nothing. */
-  describe(): unknown {
+  describe(): GraphDescription {
     return describeGraph(graphOf(this));
   }
 }

@@ -1,0 +1,66 @@
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { deferred } from '../../base/promises.js';
+import type { ChildSettings } from './options.js';
+
+/** Between SIGTERM and SIGKILL. */
+const GRACE_MS = 1000;
+
+const running = new Set<ChildProcess>();
+process.once('exit', () => {
+  for (const child of running) child.destroy();
+});
+
+/** A child and all that it starts. It has a process group of its own, so that Ctrl-C leaves it alive for the drain. */
+export class ChildProcess {
+  readonly pidDir = mkdtempSync(join(tmpdir(), 'waterspout-pids-'));
+  readonly pipes: Pick<ChildProcessWithoutNullStreams, 'stdin' | 'stdout' | 'stderr'>;
+  /** Says how it ended, once all its output has been read. */
+  readonly ended: Promise<string>;
+  private readonly pid: number | undefined;
+
+  constructor({ command: [program, ...args], cwd, env }: ChildSettings) {
+    const { WATERSPOUT_SECRET: _ours, ...inherited } = process.env;
+    const child = spawn(program, args, { cwd, env: { ...inherited, ...env }, detached: true });
+    const ending = deferred<string>();
+    this.pipes = child;
+    this.pid = child.pid;
+    this.ended = ending.promise.finally(() => this.destroy());
+    running.add(this);
+    // A broken pipe is followed by an exit or by silence, and those say more.
+    child.stdin.on('error', () => {});
+    child.on('error', (error) => ending.resolve(`could not be started in ${cwd ?? process.cwd()}: ${error.message}`));
+    child.on('exit', (code, signal) => {
+      const end = () => ending.resolve(signal ? `was ended by ${signal}` : `exited with code ${code}`);
+      // What it started may be keeping the pipes open.
+      this.signal('SIGKILL');
+      child.on('close', end);
+      setTimeout(end, GRACE_MS).unref();
+    });
+  }
+
+  async stop(): Promise<void> {
+    this.signal('SIGTERM');
+    const timer = setTimeout(() => this.signal('SIGKILL'), GRACE_MS);
+    await this.ended;
+    clearTimeout(timer);
+  }
+
+  destroy(): void {
+    this.signal('SIGKILL');
+    running.delete(this);
+    for (const pipe of [this.pipes.stdin, this.pipes.stdout, this.pipes.stderr]) pipe.destroy();
+    rmSync(this.pidDir, { recursive: true, force: true });
+  }
+
+  private signal(signal: NodeJS.Signals): void {
+    if (this.pid === undefined || !running.has(this)) return;
+    try {
+      process.kill(-this.pid, signal);
+    } catch {
+      // The whole group has ended already.
+    }
+  }
+}

@@ -10,6 +10,7 @@ const ENTRY_POINTS = {
   testing: 'src/testing/index.ts',
   cli: 'src/cli/main.ts',
   thread: 'src/supervisor/thread-main.ts',
+  sampler: 'src/metrics/sampler-main.ts',
   worker: 'src/supervisor/workers/worker-main.ts',
 };
 

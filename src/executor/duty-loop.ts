@@ -18,6 +18,7 @@ export class DutyLoop {
   private cancelTimer = () => {};
   private executor!: Executor;
   private idleSinceAt = 0;
+  private spinningAt = 0;
 
   constructor(
     private readonly clock: Clock,
@@ -28,6 +29,7 @@ export class DutyLoop {
   start(executor: Executor): void {
     this.executor = executor;
     this.idleSinceAt = executor.board.executorAt(executor.executor) + ExecutorCell.idleSince;
+    this.spinningAt = executor.board.executorAt(executor.executor) + ExecutorCell.spinning;
     this.wake();
   }
 
@@ -56,7 +58,9 @@ export class DutyLoop {
     idler.unpark();
     const dueAt = this.cycle();
     if (dueAt > executor.now) {
+      executor.board.cells[this.spinningAt] = 1;
       const isReady = idler.spin(this.justWorked, executor.awaitsPromises);
+      executor.board.cells[this.spinningAt] = 0;
       this.justWorked = false;
       if (isReady) this.cycle();
       else if (idler.tryPark()) return void this.park(dueAt);

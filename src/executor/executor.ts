@@ -3,12 +3,14 @@ import type { Share } from '../ack/share.js';
 import { Tracker } from '../ack/tracker.js';
 import type { Clock } from '../base/clock.js';
 import type { Link } from '../link/link.js';
+import { ExecutorCell, TaskCell } from '../metrics/board.js';
 import { Post } from '../routing/post.js';
 import { Router } from '../routing/router.js';
 import { BoltTask } from '../task/bolt-task.js';
 import { Gate } from '../task/gate.js';
 import type { Report, Run, Runtime } from '../task/runtime.js';
 import { SpoutTask } from '../task/spout-task.js';
+import { showBolt, showSpout } from '../task/stances.js';
 import type { Task } from '../task/task.js';
 
 /** What an executor is handed, so that the same one runs on a thread, on the host, and in a simulation. */
@@ -118,6 +120,7 @@ export class Executor implements Runtime {
     // Batches grow for as long as there is more to do, and a lone tuple never waits.
     if (this.isLoaded) post.flushSealed();
     else this.flush();
+    this.show();
     return hasData || worked;
   }
 
@@ -151,6 +154,13 @@ export class Executor implements Runtime {
     this.relays.dropExpired(isOver);
   }
 
+  private show(): void {
+    const { board } = this;
+    for (const spout of this.spouts) showSpout(spout);
+    for (const bolt of this.bolts) showBolt(bolt, this.now);
+    board.cells[board.executorAt(this.executor) + ExecutorCell.cycles]++;
+  }
+
   private dropExpired(): void {
     const { tracker } = this;
     const open = this.bolts.reduce((sum, bolt) => sum + bolt.inputs.size, this.relays.table.size);
@@ -174,7 +184,10 @@ export class Executor implements Runtime {
       this.now = this.clock.now();
       pace.record(done, this.now - before);
       worked ||= done > 0;
-      if (pace.isSlow) this.slowestStepMs = Math.max(this.slowestStepMs, this.now - before);
+      if (pace.isSlow) {
+        this.slowestStepMs = Math.max(this.slowestStepMs, this.now - before);
+        task.cells[task.at + TaskCell.slowMs] += this.now - before;
+      }
       if (this.now >= this.flushAt) this.flush();
       if (done < stride || pace.isSlow) return worked;
       if (this.now - startedAt >= this.stepMs) break;

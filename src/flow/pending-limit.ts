@@ -43,6 +43,11 @@ export class PendingLimit {
     this.targetMs = auto ? Math.min(timeoutMs / 4, LONGEST_QUEUEING_MS) : 0;
   }
 
+  /** How many trees may be pending, or under 'auto' flowing. */
+  get allowed(): number {
+    return this.isAuto ? this.flowLimit : this.maxPending;
+  }
+
   /** For a new tuple. */
   get hasRoom(): boolean {
     return this.isAuto

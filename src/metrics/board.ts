@@ -1,7 +1,10 @@
 // The board is shared memory in which each executor keeps its own and its tasks' figures. Only that executor writes
 // them, with plain stores, and anyone may read: an aligned word is never torn, and a stale one does no harm.
-// Every task and executor has 128 bytes of floats, so that no two threads write to one cache line. After them comes a
-// histogram of latencies for each task, whose pages take up memory only once a spout writes to them.
+//
+//   │ each task's cells │ each executor's cells, and its count for each edge │ is watched │ each task's latencies │
+//
+// Each part is a multiple of 128 bytes, so that no two threads write to one cache line. The pages of the latencies take
+// up memory only once a spout writes to them.
 
 import type { Plan } from '../topology/plan.js';
 import { LATENCY_BUCKETS } from './latency.js';
@@ -16,53 +19,108 @@ export enum TaskCell {
   /** Tuples that have reached its executor and wait for it. */
   queued = 5,
   phase = 6,
+  /** These three are as of the end of the latest duty cycle. */
+  stance = 7,
+  /** A spout's pending trees, or a bolt's calls in flight. */
+  open = 8,
+  /** How many trees a spout may have. */
+  limit = 9,
+  /** Of `emitted`, those that were not on the default stream. */
+  emittedAside = 10,
+  /** Of `failed`: a spout's trees that timed out or were lost, and a bolt's inputs that expired. */
+  timedOut = 11,
+  lost = 12,
+  expired = 13,
+  /** Calls to `executeBatch`. */
+  batches = 14,
+  /** The time that its slow calls took, with the bolts that they called. */
+  slowMs = 15,
+  /** What has reached it from other executors, and how much of that from other workers. */
+  frames = 16,
+  frameTuples = 17,
+  frameBytes = 18,
+  networkBytes = 19,
 }
 
 export const Phase = { opening: 0, open: 1, finishing: 2, closing: 3, closed: 4 } as const;
+
+/** What keeps a task from running. */
+export enum Stance {
+  free = 0,
+  heldBack = 1,
+  waiting = 2,
+  lingering = 3,
+  atLimit = 4,
+}
 
 export enum ExecutorCell {
   /** The id of the task whose code is running, or 0. */
   running = 0,
   /** The clock's `now` when it last found nothing to do, or 0 while it has work. */
   idleSince = 1,
+  /** 1 while it burns CPU time to wait for work. */
+  spinning = 2,
+  cycles = 3,
+  /** Its thread's id in the kernel, and in Node. */
+  systemThread = 4,
+  nodeThread = 5,
 }
 
-const CELLS = 16;
+const LINE_CELLS = 16;
+const TASK_CELLS = 2 * LINE_CELLS;
 
 export class Board {
+  readonly memory: SharedArrayBuffer;
   readonly cells: Float64Array;
+  private readonly executorCells: number;
+  private readonly watchedAt: number;
 
   constructor(
     private readonly plan: Plan,
-    readonly memory = new SharedArrayBuffer(
-      (plan.tasks.length * (CELLS + LATENCY_BUCKETS) + plan.executors.length * CELLS) * 8,
-    ),
+    memory?: SharedArrayBuffer,
   ) {
-    this.cells = new Float64Array(memory);
+    this.executorCells = (1 + Math.ceil(plan.edges / LINE_CELLS)) * LINE_CELLS;
+    this.watchedAt = this.executorAt(plan.executors.length);
+    this.memory = memory ?? new SharedArrayBuffer(this.latenciesAt(plan.tasks.length + 1) * 8);
+    this.cells = new Float64Array(this.memory);
+  }
+
+  /** Somebody is looking. The one cell that executors only read: this process's `Lookout` writes it. */
+  get isWatched(): boolean {
+    return this.cells[this.watchedAt] !== 0;
+  }
+
+  set isWatched(isWatched: boolean) {
+    this.cells[this.watchedAt] = Number(isWatched);
   }
 
   taskAt(taskId: number): number {
-    return (taskId - 1) * CELLS;
+    return (taskId - 1) * TASK_CELLS;
   }
 
   executorAt(executor: number): number {
-    return (this.plan.tasks.length + executor) * CELLS;
+    return this.plan.tasks.length * TASK_CELLS + executor * this.executorCells;
+  }
+
+  /** The tuples that this executor has sent along an edge that `countsItself`. */
+  edgeAt(executor: number, edge: number): number {
+    return this.executorAt(executor) + LINE_CELLS + edge;
   }
 
   latenciesOf(taskId: number, cells = this.cells): Float64Array {
-    const at = this.executorAt(this.plan.executors.length) + (taskId - 1) * LATENCY_BUCKETS;
-    return cells.subarray(at, at + LATENCY_BUCKETS);
+    return cells.subarray(this.latenciesAt(taskId), this.latenciesAt(taskId + 1));
   }
 
   /** Takes over one worker's figures from the cells of its own board. */
   copyWorker(worker: number, from: Float64Array): void {
     const { tasks, executors } = this.plan;
-    const copy = (at: number) => this.cells.set(from.subarray(at, at + CELLS), at);
+    const copy = (start: number, end: number) => this.cells.set(from.subarray(start, end), start);
     for (const { id } of tasks.filter((task) => executors[task.executor].worker === worker)) {
-      copy(this.taskAt(id));
-      this.latenciesOf(id).set(this.latenciesOf(id, from));
+      copy(this.taskAt(id), this.taskAt(id + 1));
+      copy(this.latenciesAt(id), this.latenciesAt(id + 1));
     }
-    for (const [index, executor] of executors.entries()) if (executor.worker === worker) copy(this.executorAt(index));
+    for (const [index, executor] of executors.entries())
+      if (executor.worker === worker) copy(this.executorAt(index), this.executorAt(index + 1));
   }
 
   ofTask(taskId: number, cell: keyof typeof TaskCell): number {
@@ -71,5 +129,9 @@ export class Board {
 
   ofExecutor(executor: number, cell: keyof typeof ExecutorCell): number {
     return this.cells[this.executorAt(executor) + ExecutorCell[cell]];
+  }
+
+  private latenciesAt(taskId: number): number {
+    return this.watchedAt + LINE_CELLS + (taskId - 1) * LATENCY_BUCKETS;
   }
 }

@@ -56,8 +56,8 @@ const execute = (task, tuple, share, origin, key) => {
   cells[${running}] = caller;
 };
 const accept = (task, tuple, share, origin) => {${deadlineCode(defaultRoute.stream.component as BoltNode, source, runtime)}
-  if (task.intake === null) execute(task, tuple, share, origin, undefined);
-  else task.intake.accept(tuple, share, origin);
+  if (task.detour === null) execute(task, tuple, share, origin, undefined);
+  else task.detour.accept(tuple, share, origin);
 };
 return { Out, execute, accept };`);
 }

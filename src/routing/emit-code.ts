@@ -7,6 +7,7 @@ import { block, lines, quote, Source } from '../codec/source.js';
 import { TupleCode } from '../codec/tuple-code.js';
 import { TUPLE_OVERHEAD_BYTES } from '../flow/credit-window.js';
 import { TaskCell } from '../metrics/board.js';
+import { countsItself, isAside } from '../metrics/edge-counts.js';
 import { callTooLarge } from '../task/call-limits.js';
 import { Gate } from '../task/gate.js';
 import type { Route } from '../task/route.js';
@@ -40,6 +41,7 @@ export function compileRoute(
     `if ((task.gate & ${Gate.full | Gate.sealed}) !== 0) task.admit(size);`,
     stream.component.kind === 'spout' && 'task.lastSize = size;',
     `${source.bind('cells', board.cells)}[task.at + ${TaskCell.emitted}]++;`,
+    isAside(stream) && `${source.bind('cells', board.cells)}[task.at + ${TaskCell.emittedAside}]++;`,
     onEmit ? `${source.bind('onEmit', onEmit)}(${source.bind('stream', stream)}, ${tuples.build('share')});` : null,
     ...edges.map(({ wiring, name, choice }) => edgeCode(wiring, name, choice, scope)),
     returnCode(edges, source),
@@ -76,7 +78,7 @@ function deliveryCode(
   { edge, origins, accept }: EdgeWiring,
   target: string,
   { candidates }: Choice,
-  { source, tuples }: ChoiceScope,
+  { source, tuples, run: { board }, executor }: ChoiceScope,
 ): string {
   // Only these two promise the very objects. The others copy, so that no result depends on where a task landed.
   const mode = edge.grouping.kind === 'localOrShuffle' || edge.grouping.kind === 'none' ? 'share' : 'copy';
@@ -98,6 +100,7 @@ function deliveryCode(
     );
   const isLocal = new Set(candidates.map((candidate) => candidate.local !== null));
   return lines(
+    countsItself(edge) && `${source.bind('cells', board.cells)}[${board.edgeAt(executor, edge.id)}]++;`,
     `const origin = ${source.bind('origins', origins)}[task.index];`,
     isLocal.size === 2
       ? `${block(`if (${target}.remote === null)`, local())} ${block('else', remote())}`

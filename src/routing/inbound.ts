@@ -72,7 +72,7 @@ export class Inbound implements Inlet {
     const { task } = this;
     const tuples = memory.view.getInt32(offset + ROWS_AT, true);
     const frame = { inbound: this, peer, memory, offset, byteLength, tuples, asksForGrant };
-    task.cells[task.at + TaskCell.queued] += tuples;
+    this.count(frame);
     this.frames.push(frame);
     if (this.frames.length === 1) {
       task.activate(this);
@@ -103,6 +103,17 @@ export class Inbound implements Inlet {
     frame.memory = memoryOf(bytes);
     if (frame === this.frames.peek()) this.reader.moveTo(frame.memory, -frame.offset);
     frame.offset = 0;
+  }
+
+  private count({ peer, tuples, byteLength }: Frame): void {
+    const { cells, at, runtime } = this.task;
+    const { executors } = runtime.plan;
+    cells[at + TaskCell.queued] += tuples;
+    cells[at + TaskCell.frames]++;
+    cells[at + TaskCell.frameTuples] += tuples;
+    cells[at + TaskCell.frameBytes] += byteLength;
+    if (executors[peer.executor].worker !== executors[runtime.executor].worker)
+      cells[at + TaskCell.networkBytes] += byteLength;
   }
 
   private nextRun(): void {

@@ -66,6 +66,7 @@ export class BatchIntake implements Intake {
     const keys = this.busyKeys === null ? [] : batch.map(keyOf).filter((key) => key !== undefined);
     for (const key of keys) this.busyKeys?.add(key);
     task.cells[task.at + TaskCell.executed] += batch.length;
+    task.cells[task.at + TaskCell.batches]++;
     const shares = batch.map((input) => input.share as Share);
     task.call(
       () =>

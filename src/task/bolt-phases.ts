@@ -92,6 +92,7 @@ export class BoltPhases {
             place: null,
             cause,
           };
+          task.noteFault(fault);
           task.reportUnhandled(fault, 1, task.errorIn('tick', cause).message);
         }
         afterwards();

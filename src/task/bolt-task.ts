@@ -10,6 +10,7 @@ import { BoltPhases } from './bolt-phases.js';
 import { boltContext } from './context.js';
 import { Gate } from './gate.js';
 import type { Inlet, Intake } from './intake.js';
+import { KeySampler } from './key-sampler.js';
 import { KeyedIntake } from './keyed-intake.js';
 import { OpenInputs } from './open-inputs.js';
 import type { BoltCode } from './route.js';
@@ -35,6 +36,9 @@ export class BoltTask extends Task<BoltNode> {
   code!: BoltCode;
   bolt: UserBolt = {};
   intake: Intake | null = null;
+  /** Takes the next tuple in place of `execute`: the intake, or for a moment `keys`. */
+  detour: Pick<Intake, 'accept'> | null = null;
+  readonly keys = this.node.inputs.some(({ grouping }) => 'fields' in grouping) ? new KeySampler(this) : null;
   /** Promises of the user's code that have not settled. */
   inFlight = 0;
   /** Promises given to `context.waitUntil` that have not settled. */
@@ -163,6 +167,7 @@ export class BoltTask extends Task<BoltNode> {
     const keepsKeysInOrder = node.concurrency > 1 && node.inputs.some((edge) => edge.grouping.kind === 'fields');
     if (bolt.executeBatch) this.intake = new BatchIntake(this, bolt.executeBatch.bind(bolt), keepsKeysInOrder);
     else if (keepsKeysInOrder) this.intake = new KeyedIntake(this);
+    this.detour = this.intake;
     if (bolt.tick) this.phases.startTicking(node.tickMs as number);
     this.bolt = bolt;
   }

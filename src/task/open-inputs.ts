@@ -58,6 +58,7 @@ export class OpenInputs {
     if (share === null || share === UNTRACKED || !share.silent) {
       const place = `${task.label} failed on ${preview(input.tuple)}`;
       const fault: Fault = { kind: 'error', component: task.node.id, message: messageOf(cause), place, cause };
+      task.noteFault(fault);
       if (share === null || share === UNTRACKED) task.reportUnhandled(fault, 1, `${place}: ${fault.message}`);
       else task.runtime.tracker.fail(share, fault);
     }
@@ -86,6 +87,7 @@ export class OpenInputs {
       this.remove(input);
       input.state = (input.state | InputState.expired) & ~InputState.parked;
       this.task.cells[this.task.at + TaskCell.failed]++;
+      this.task.cells[this.task.at + TaskCell.expired]++;
     }
     return expired;
   }

@@ -97,7 +97,13 @@ export class PendingTrees implements TreeOwner {
   }
 
   failed(slot: number, fault: Fault): void {
-    this.task.cells[this.task.at + TaskCell.failed]++;
+    const { task } = this;
+    task.cells[task.at + TaskCell.failed]++;
+    // The bolt that threw has told of an error.
+    if (fault.kind !== 'error') {
+      task.cells[task.at + (fault.kind === 'lost' ? TaskCell.lost : TaskCell.timedOut)]++;
+      task.noteFault(fault);
+    }
     this.faults.push({ ticket: this.close(slot, false), fault });
   }
 

@@ -4,6 +4,7 @@ import type { Clock } from '../base/clock.js';
 import type { Failure } from '../base/errors.js';
 import type { LogLevel, Settings } from '../base/settings.js';
 import type { Board } from '../metrics/board.js';
+import type { Remark } from '../metrics/observer.js';
 import type { Series } from '../metrics/series.js';
 import type { Graph, StreamNode } from '../topology/graph.js';
 import type { Plan } from '../topology/plan.js';
@@ -23,7 +24,8 @@ export type Report =
   | { readonly type: 'untracked'; readonly task: number }
   | { readonly type: 'checkpoint'; readonly task: number; readonly position: unknown }
   | { readonly type: 'log'; readonly level: LogLevel; readonly fields: object; readonly message: string }
-  | { readonly type: 'series'; readonly series: Series };
+  | { readonly type: 'series'; readonly series: Series }
+  | Remark;
 
 /** What is the same for every executor of a run. */
 export interface Run {

@@ -5,6 +5,7 @@ import { type Deferred, deferred } from '../base/promises.js';
 import { TUPLE_OVERHEAD_BYTES } from '../flow/credit-window.js';
 import { Pace } from '../flow/pace.js';
 import { ExecutorCell, Phase, TaskCell } from '../metrics/board.js';
+import { errorNote, NoteQuota } from '../metrics/recent-errors.js';
 import type { Context } from '../topology/components.js';
 import type { ComponentNode } from '../topology/graph.js';
 import type { TaskPlan } from '../topology/plan.js';
@@ -28,6 +29,7 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
   routes!: ReadonlyMap<string, Route>;
   defaultRoute!: Route;
   private readonly runningAt: number;
+  private readonly noteQuota = new NoteQuota();
   private blockedLanes = 0;
   private overflowBytes = 0;
   private opening: Promise<void> | null = null;
@@ -152,6 +154,12 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
 
   noteUntracked(): void {
     if (this.cells[this.at + TaskCell.untracked]++ === 0) this.runtime.report({ type: 'untracked', task: this.id });
+  }
+
+  /** For the run's list of recent errors. */
+  noteFault(fault: Fault): void {
+    const { runtime } = this;
+    if (this.noteQuota.take(runtime.now)) runtime.report({ type: 'error', note: errorNote(this.id, fault) });
   }
 
   /** Tells the coordinator of a failure that no spout will handle. */

@@ -36,4 +36,6 @@ export interface Plan {
   readonly tasks: readonly TaskPlan[];
   /** In the order of `Graph.components`. */
   readonly components: readonly ComponentPlan[];
+  /** How many the graph has. */
+  readonly edges: number;
 }

@@ -29,6 +29,7 @@ export function makePlan(graph: Graph, settings: Settings): Plan {
     ),
     tasks: components.flatMap((component) => component.tasks),
     components,
+    edges: graph.edges.length,
   };
 }
 

@@ -128,8 +128,8 @@ test("a bolt's execute is called, and its input acked", () => {
     Object.setPrototypeOf(Out.prototype, BoltOut.prototype);
     const execute = (task, tuple, share, origin, key) => {
       const out = new Out(task, share, origin, tuple);
-      const caller = cells[96];
-      cells[96] = task.id;
+      const caller = cells[192];
+      cells[192] = task.id;
       cells[task.at + 1]++;
       task.gate |= 1;
       try {
@@ -142,11 +142,11 @@ test("a bolt's execute is called, and its input acked", () => {
         task.inputs.fail(out, error);
       }
       task.gate &= -2;
-      cells[96] = caller;
+      cells[192] = caller;
     };
     const accept = (task, tuple, share, origin) => {
-      if (task.intake === null) execute(task, tuple, share, origin, undefined);
-      else task.intake.accept(tuple, share, origin);
+      if (task.detour === null) execute(task, tuple, share, origin, undefined);
+      else task.detour.accept(tuple, share, origin);
     };
     return { Out, execute, accept };"
   `);

@@ -9,6 +9,7 @@ export { start } from './host/start.js';
 export { allocate } from './link/allocate.js';
 export type { ComponentMetrics, Metrics, UserMetric } from './metrics/collector.js';
 export { type Latencies, latenciesSince, latencyBoundMs, percentileMs } from './metrics/latency.js';
+export type * from './metrics/reading.js';
 export type { CallOptions } from './ports/rpc-port.js';
 export type * from './topology/components.js';
 export type { ComponentDescription, GraphDescription, InputDescription } from './topology/describe.js';

@@ -6,6 +6,8 @@ import { deferred, isThenable } from '../base/promises.js';
 import type { Logger } from '../base/settings.js';
 import type { Abilities } from '../executor/commands.js';
 import { Collector, type Metrics } from '../metrics/collector.js';
+import { Observer } from '../metrics/observer.js';
+import type { Reading, RunState } from '../metrics/reading.js';
 import type { Report, Run } from '../task/runtime.js';
 import type { Crew, CrewEvents, Death } from './crew.js';
 import { Drain } from './drain.js';
@@ -31,6 +33,7 @@ export class Coordinator
   readonly checkpoints = new Map<number, unknown>();
   isActive = true;
   isStopping = false;
+  private readonly observer: Observer;
   private readonly roster: Roster;
   private readonly recovery: Recovery;
   private readonly ending: Ending;
@@ -51,12 +54,13 @@ export class Coordinator
   ) {
     super();
     this.collector = new Collector(run.graph, run.plan, run.board);
+    this.observer = new Observer(run, this.collector, clock);
     this.roster = new Roster(run, crew, {
       report: (report) => this.report(report),
       died: (executor, death) => this.died(executor, death),
     });
     this.recovery = new Recovery(run, this.roster, this);
-    this.ending = new Ending(run, this.roster, clock, crew);
+    this.ending = new Ending(run, this.roster, clock, crew, () => this.observer.close());
     for (const executor of run.plan.executors.keys()) this.expectSpoutsOf(executor);
   }
 
@@ -66,6 +70,10 @@ export class Coordinator
 
   get isClosing(): boolean {
     return this.ending.isClosing;
+  }
+
+  get isReady(): boolean {
+    return this.state === 'running' || this.state === 'paused';
   }
 
   /** Resolves when every task is open, and the spouts are told to begin. */
@@ -113,6 +121,11 @@ export class Coordinator
     return this.collector.read();
   }
 
+  async observe(stacksOf: readonly number[]): Promise<Reading> {
+    const lookAbroad = () => (this.isClosing ? undefined : this.crew.look?.(stacksOf));
+    return { ...(await this.observer.observe(stacksOf, lookAbroad)), state: this.state };
+  }
+
   linkBroke(first: number, second: number, reason: string): void {
     if (!this.isClosing) this.recovery.afterBreak(first, second, reason, this.tooLate);
   }
@@ -147,7 +160,15 @@ export class Coordinator
       this.callHook('The logger', () => logger?.[report.level](report.fields, report.message));
     } else if (report.type === 'checkpoint') this.checkpoints.set(report.task, report.position);
     else if (report.type === 'untracked') this.untracked.add(report.task);
-    else this.collector.add(report.series);
+    else if (report.type === 'series') this.collector.add(report.series);
+    else this.observer.hear(report);
+  }
+
+  private get state(): RunState {
+    if (this.isClosing) return 'ended';
+    if (this.isStopping) return 'stopping';
+    if (!this.roster.isWhole) return 'recovering';
+    return this.isActive ? 'running' : 'paused';
   }
 
   /** A stop waits for no spout, but an input ends only once it has emitted all that it had accepted. */
@@ -189,6 +210,7 @@ export class Coordinator
   }
 
   private died(executor: number, death: Death): void {
+    this.observer.noteDeath(executor, death);
     this.expectSpoutsOf(executor);
     // Peers come and go at another's will, so losing one says nothing about whether the topology can start.
     const mayRejoin = this.drain === null && !this.isClosing && death.isOfProcess && this.run.settings.peers !== null;

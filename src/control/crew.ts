@@ -1,5 +1,7 @@
 import type { Commands } from '../executor/commands.js';
 import { createLink, type LinkEnd } from '../link/ring-link.js';
+import type { Sighting } from '../metrics/lookout.js';
+import type { Reading } from '../metrics/reading.js';
 import type { Report, Run } from '../task/runtime.js';
 
 /** One life of one executor. What it is asked after its death gets no answer. */
@@ -37,6 +39,7 @@ export interface CrewEvents {
   linkBroke(first: number, second: number, reason: string): void;
   stop(timeoutMs: number): void;
   setActive(isActive: boolean): Promise<void>;
+  observe(stacksOf: readonly number[]): Promise<Reading>;
 }
 
 /** Where a run's executors come from: the threads of one process, several processes, or a simulation. */
@@ -50,6 +53,8 @@ export interface Crew<End = LinkEnd> {
   started?(): void;
   /** Brings the board up to date with executors that keep one of their own. */
   refresh?(): Promise<void>;
+  /** The same, and gives what the lookouts of the other processes see, of those that answer. */
+  look?(stacksOf: readonly number[]): Promise<Sighting[]>;
   /** The run is over, with this error or with undefined. */
   disband?(error: unknown): Promise<void>;
 }

@@ -26,6 +26,7 @@ export class Ending {
     private readonly roster: Roster,
     private readonly clock: Clock,
     private readonly crew: Pick<Crew, 'disband'>,
+    private readonly onOver: () => void,
   ) {
     // A run keeps its process alive, also while it only waits.
     this.after(Infinity, () => {});
@@ -93,6 +94,7 @@ export class Ending {
     this.isOver = true;
     for (const cancel of this.cancelTimers) cancel();
     this.roster.abandon();
+    this.onOver();
     const { errors } = this;
     await this.crew.disband?.(errors[0]);
     if (errors.length > 0) this.outcome.reject(errors[0]);

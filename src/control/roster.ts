@@ -36,6 +36,11 @@ export class Roster<End = unknown> {
     this.whole.resolve();
   }
 
+  /** No executor or link is waiting to be replaced. */
+  get isWhole(): boolean {
+    return this.down.size === 0;
+  }
+
   launchAll(): void {
     for (const executor of this.seats.keys()) for (let other = 0; other < executor; other++) this.link(executor, other);
     for (const executor of this.seats.keys()) this.launchOne(executor);

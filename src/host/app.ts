@@ -4,6 +4,7 @@ import { preview } from '../base/preview.js';
 import type { Emit, Fields } from '../codec/fields.js';
 import { type Coordinator, DEFAULT_STOP_MS } from '../control/coordinator.js';
 import type { Metrics } from '../metrics/collector.js';
+import type { ObserveOptions, Reading } from '../metrics/reading.js';
 import type { Listener } from '../ports/output-port.js';
 import type { Ports } from '../ports/ports.js';
 import { Request } from '../ports/request.js';
@@ -18,6 +19,8 @@ type TypedReadable<T> = AsyncIterable<T> & Readable;
 export interface App extends AsyncDisposable {
   /** The executor threads that it runs on; for a peer other than worker 0, its own. 0 if every task runs on the caller's thread. */
   readonly threads: number;
+  /** False while a thread, worker or link is being replaced, and from the start of a stop. */
+  readonly isReady: boolean;
   /** Resolves after `stop`, or once every spout has ended and all is drained. Rejects on a fatal error. */
   readonly done: Promise<void>;
   /** Resolves when the tuple's tree is acked. Admitted in call order. A failure rejects this promise and no more. */
@@ -37,12 +40,14 @@ export interface App extends AsyncDisposable {
   activate(): Promise<void>;
   /** Works while a thread is stuck, and after the run. */
   metrics(): Promise<Metrics>;
+  /** Every task, edge, thread and worker in detail. Times and keys are sampled from the first call until 150 s after the last. */
+  observe(options?: ObserveOptions): Promise<Reading>;
   /** Stops the spouts, drains, runs `finish` and `close`. Rejects at the deadline (default 30 s), naming what was left. */
   stop(options?: { timeoutMs?: number }): Promise<void>;
 }
 
 /** The coordinator, or a peer's way to it. */
-type Conductor = Pick<Coordinator, 'done' | 'stop' | 'setActive' | 'metrics'>;
+type Conductor = Pick<Coordinator, 'done' | 'stop' | 'setActive' | 'metrics' | 'observe' | 'isReady'>;
 
 export function createApp(
   coordinator: Conductor,
@@ -61,6 +66,9 @@ export function createApp(
   };
   return {
     threads,
+    get isReady() {
+      return coordinator.isReady;
+    },
     done: coordinator.done,
     send: (input, tuple) =>
       new Promise((resolve, reject) => {
@@ -84,6 +92,7 @@ export function createApp(
     deactivate: () => coordinator.setActive(false),
     activate: () => coordinator.setActive(true),
     metrics: () => coordinator.metrics(),
+    observe: ({ stacksOf = [] } = {}) => coordinator.observe(stacksOf),
     stop,
     [Symbol.asyncDispose]: () => stop(),
   };

@@ -5,6 +5,7 @@ import { systemClock } from '../base/clock.js';
 import { packError } from '../base/portable-error.js';
 import { Agent } from '../executor/agent.js';
 import { Board, ExecutorCell } from '../metrics/board.js';
+import { signIn } from '../metrics/system-threads.js';
 import { graphOf } from '../topology/build-graph.js';
 import { describeGraph } from '../topology/describe.js';
 import { firstDifference } from '../topology/difference.js';
@@ -23,6 +24,7 @@ const board = new Board(briefing.plan, briefing.board);
 const runningAt = board.executorAt(briefing.executor) + ExecutorCell.running;
 
 board.cells[runningAt] = 0;
+signIn(board, briefing.executor);
 watchForStrays(board.cells, runningAt, (what, task, error) => {
   host.post({ type: 'stray', what, task, error: packError(error) });
   process.exit(1);

@@ -5,6 +5,7 @@ import { deferred } from '../../base/promises.js';
 import type { Logger, Settings } from '../../base/settings.js';
 import type { Crew, CrewEvents, Launch } from '../../control/crew.js';
 import type { Connection, Identity } from '../../link/socket-types.js';
+import type { Sighting } from '../../metrics/lookout.js';
 import type { Run } from '../../task/runtime.js';
 import { charterOf } from '../charter.js';
 import type { Directory, ToWorker } from './protocol.js';
@@ -93,6 +94,7 @@ export class Cluster {
         this.tellAll({ type: 'started' });
       },
       refresh: () => patiently([...this.workers.values()].map((worker) => worker.sync())),
+      look: (stacksOf) => this.look(stacksOf),
       disband: (error) => this.disband(error),
     };
   }
@@ -108,6 +110,12 @@ export class Cluster {
     this.lastLink = (this.lastLink + 1) & LINK_MASK;
     this.links.set([first, second].sort().join(), { link: this.lastLink, first, second });
     return [this.lastLink, this.lastLink];
+  }
+
+  private async look(stacksOf: readonly number[]): Promise<Sighting[]> {
+    const sightings: (Sighting | undefined)[] = [];
+    await patiently([...this.workers.values()].map(async (worker) => sightings.push(await worker.look(stacksOf))));
+    return sightings.filter((sighting) => sighting !== undefined);
   }
 
   private async disband(error: unknown): Promise<void> {
@@ -184,6 +192,7 @@ export class Cluster {
     const cells = this.seriesCells.get(worker) ?? [];
     this.seriesCells.set(worker, cells);
     if (request.type === 'setActive') return coordinator.setActive(request.isActive);
+    if (request.type === 'observe') return coordinator.observe(request.stacksOf);
     if (request.type === 'stop') coordinator.stop(request.timeoutMs);
     else if (request.type === 'broken') void this.confirmBreak(request.link, request.reason);
     else if (request.type === 'series') {

@@ -3,11 +3,12 @@ import { WaterspoutError } from '../../base/errors.js';
 import { deferred } from '../../base/promises.js';
 import type { Logger } from '../../base/settings.js';
 import { Collector, type Metrics } from '../../metrics/collector.js';
+import type { Reading } from '../../metrics/reading.js';
 import type { Report, Run } from '../../task/runtime.js';
 import { describeGraph } from '../../topology/describe.js';
 import { listTasks } from '../../topology/task-label.js';
 import type { Charter } from '../charter.js';
-import { Foreman, type Posting } from './foreman.js';
+import { Foreman, type Parting, type Posting } from './foreman.js';
 import { CONTROL_LINK, newIdentity } from './protocol.js';
 import { Sockets } from './sockets.js';
 
@@ -22,6 +23,8 @@ export class Follower {
   private readonly started = deferred();
   private readonly aborter = new AbortController();
   private foreman: Foreman | null = null;
+  /** The last one whose run has started. */
+  private startedForeman: Foreman | null = null;
   private collector: Collector;
   private readonly cancelDeadlines: (() => void)[] = [];
   readonly done: Promise<void>;
@@ -48,6 +51,10 @@ export class Follower {
     );
   }
 
+  get isReady(): boolean {
+    return this.foreman !== null && this.foreman === this.startedForeman && !this.isStopping;
+  }
+
   /** Resolves when every task of the run is open. */
   start(): Promise<void> {
     return Promise.race([this.started.promise, this.done]);
@@ -70,13 +77,22 @@ export class Follower {
   }
 
   async setActive(isActive: boolean): Promise<void> {
-    if (this.foreman === null) throw new WaterspoutError('STOPPED', 'This peer is not in a run just now');
+    if (this.foreman === null) throw notInRun();
     await this.foreman.ask((id) => ({ type: 'setActive', id, isActive }));
   }
 
   /** Of this peer's own tasks. Worker 0 has those of the whole run. */
   async metrics(): Promise<Metrics> {
     return this.collector.read();
+  }
+
+  /** Of the whole run, from worker 0. */
+  async observe(stacksOf: readonly number[]): Promise<Reading> {
+    const { foreman } = this;
+    if (foreman === null || foreman !== this.startedForeman) throw notInRun();
+    const answer = (await foreman.ask((id) => ({ type: 'observe', id, stacksOf }))) as Reading | Parting;
+    if ('isOver' in answer) throw notInRun();
+    return { ...answer, peer: this.run.settings.index };
   }
 
   private async follow(): Promise<void> {
@@ -90,7 +106,10 @@ export class Follower {
       const foreman = new Foreman(connection, this.sockets, this.posting());
       this.foreman = foreman;
       this.logger?.info({ worker: 0 }, 'Joined worker 0.');
-      void foreman.started.promise.then(this.started.resolve);
+      void foreman.started.promise.then(() => {
+        this.startedForeman = foreman;
+        this.started.resolve();
+      });
       const parting = await foreman.parted.promise;
       this.foreman = null;
       if (parting.isOver) {
@@ -142,4 +161,8 @@ export class Follower {
       },
     };
   }
+}
+
+function notInRun(): WaterspoutError {
+  return new WaterspoutError('STOPPED', 'This peer is not in a run just now');
 }

@@ -4,6 +4,7 @@ import { deferred } from '../../base/promises.js';
 import type { Member } from '../../control/crew.js';
 import type { Connection } from '../../link/socket-types.js';
 import { Board } from '../../metrics/board.js';
+import { Lookout } from '../../metrics/lookout.js';
 import type { Series } from '../../metrics/series.js';
 import type { Report } from '../../task/runtime.js';
 import type { Charter } from '../charter.js';
@@ -42,7 +43,8 @@ export class Foreman {
   readonly started = deferred();
   readonly parted = deferred<Parting>();
   /** Set once it has been briefed. */
-  post: { readonly charter: Charter; readonly board: Board; readonly site: Site } | null = null;
+  post: { readonly charter: Charter; readonly board: Board; readonly site: Site; readonly lookout: Lookout } | null =
+    null;
   private readonly conversation: Conversation<ToCoordinator>;
   private readonly questions = new Questions();
   private readonly members = new Map<number, Member<number>>();
@@ -80,6 +82,7 @@ export class Foreman {
     clearInterval(this.timer);
     for (const member of this.members.values()) void member.dismiss(true);
     this.post?.site.close();
+    this.post?.lookout.close();
     void this.conversation.close();
     this.parted.resolve(parting);
   }
@@ -92,6 +95,8 @@ export class Foreman {
     else if (message.type === 'started') this.started.resolve();
     else if (message.type === 'over') this.part({ isOver: true, error: unpackError(message.error) });
     else if (message.type === 'sync') this.answer(message.id, Promise.resolve());
+    else if (message.type === 'look')
+      this.answer(message.id, Promise.resolve(this.post?.lookout.look(message.stacksOf)));
     else {
       const member = this.members.get(message.life);
       if (member) this.answer(message.id, invoke(member, message.method, message.args));
@@ -102,12 +107,13 @@ export class Foreman {
   private takePost({ charter: given, cells }: Brief): void {
     const charter = this.posting.adapt(given);
     const board = new Board(charter.plan);
-    board.copyWorker(this.sockets.options.identity.worker, cells);
+    const { worker } = this.sockets.options.identity;
+    board.copyWorker(worker, cells);
     const forward: OutputWriter = (output, done) =>
       void this.questions.ask((id) => this.send({ type: 'print', id, output })).then(done);
     const launch = launchThreads(charter, board, this.posting.forwardsOutput ? forward : undefined);
     const site = new Site(charter, this.sockets, launch, (link, reason) => this.send({ type: 'broken', link, reason }));
-    this.post = { charter, board, site };
+    this.post = { charter, board, site, lookout: new Lookout(charter.plan, board, worker, charter.settings.cores) };
     this.posting.briefed?.(charter, board);
   }
 

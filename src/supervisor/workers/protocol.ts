@@ -46,6 +46,8 @@ export type ToWorker =
     }
   /** Asks for fresh figures, and so for a sign of life. */
   | { readonly type: 'sync'; readonly id: number }
+  /** The same, and answered with a `Sighting`. */
+  | { readonly type: 'look'; readonly id: number; readonly stacksOf: readonly number[] }
   | { readonly type: 'started' }
   | { readonly type: 'over'; readonly error?: PortableError }
   | Answer;
@@ -66,6 +68,7 @@ export type ToCoordinator =
   | { readonly type: 'print'; readonly id: number; readonly output: OutputMessage }
   | { readonly type: 'stop'; readonly timeoutMs: number }
   | { readonly type: 'setActive'; readonly id: number; readonly isActive: boolean }
+  | { readonly type: 'observe'; readonly id: number; readonly stacksOf: readonly number[] }
   | Answer;
 
 export interface Conversation<Out> {

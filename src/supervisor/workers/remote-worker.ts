@@ -3,6 +3,7 @@ import { deferred } from '../../base/promises.js';
 import type { TransportSettings } from '../../base/settings.js';
 import type { Launch, MemberEvents } from '../../control/crew.js';
 import type { Connection } from '../../link/socket-types.js';
+import type { Sighting } from '../../metrics/lookout.js';
 import { writeToOwnStreams } from '../output-relay.js';
 import { answer, proxyMember, Questions, unpackReport } from '../questions.js';
 import { type Conversation, converse, type ToCoordinator, type ToWorker } from './protocol.js';
@@ -14,7 +15,10 @@ export interface Joining {
 }
 
 /** What a worker says that is not about one of its members. */
-export type Request = Extract<ToCoordinator, { type: 'broken' | 'figures' | 'series' | 'stop' | 'setActive' }>;
+export type Request = Extract<
+  ToCoordinator,
+  { type: 'broken' | 'figures' | 'series' | 'stop' | 'setActive' | 'observe' }
+>;
 
 export interface WorkerEvents {
   joined(): void;
@@ -87,8 +91,12 @@ export class RemoteWorker {
 
   /** Resolves when its figures are fresh, or it is lost. */
   async sync(): Promise<void> {
-    if (this.outbox === null)
-      await Promise.race([this.questions.ask((id) => this.send({ type: 'sync', id })), this.lost.promise]);
+    await this.ask((id) => ({ type: 'sync', id }));
+  }
+
+  /** As `sync`. Undefined if it is lost. */
+  look(stacksOf: readonly number[]): Promise<Sighting | undefined> {
+    return this.ask((id) => ({ type: 'look', id, stacksOf })) as Promise<Sighting | undefined>;
   }
 
   /** This life of the worker is over, and all its members with it. */
@@ -106,6 +114,11 @@ export class RemoteWorker {
 
   async close(): Promise<void> {
     await this.conversation?.close();
+  }
+
+  private async ask(question: (id: number) => ToWorker): Promise<unknown> {
+    if (this.outbox !== null) return undefined;
+    return Promise.race([this.questions.ask((id) => this.send(question(id))), this.lost.promise]);
   }
 
   private send(message: ToWorker): void {

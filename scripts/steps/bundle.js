@@ -7,6 +7,7 @@ const ENTRY_POINTS = {
   io: 'src/io/index.ts',
   channel: 'src/channel/index.ts',
   drpc: 'src/drpc/index.ts',
+  storm: 'src/storm/index.ts',
   testing: 'src/testing/index.ts',
   cli: 'src/cli/main.ts',
   thread: 'src/supervisor/thread-main.ts',

@@ -1,0 +1,23 @@
+import { readFileSync } from 'node:fs';
+import { testsOf } from '../support/placements.js';
+import build from './shell.mjs';
+
+export const { everywhere, onThreads } = testsOf(build);
+
+/** What children have logged with `note`. */
+export function noted(run, event, component?) {
+  return run.notes
+    .filter((note) => note.event.startsWith(`${event} `) && (component ?? note.component) === note.component)
+    .map((note) => JSON.parse(note.event.slice(event.length)));
+}
+
+export const logged = (run, level) => run.notes.filter((note) => note.level === level);
+
+/** An orphan that has died stays a zombie until the system's first process collects it. */
+export function isRunning(pid) {
+  try {
+    return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
+  } catch {
+    return false;
+  }
+}

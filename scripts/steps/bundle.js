@@ -23,7 +23,8 @@ const ENTRY_POINTS = {
 export async function bundle() {
   // On a fresh clone, rolldown is not installed until this script has started.
   const { build } = await import('rolldown');
-  const dependencies = Object.keys(readJson('package.json').dependencies);
+  const manifest = readJson('package.json');
+  const dependencies = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies });
   rmSync('dist', { recursive: true, force: true });
   await build({
     input: ENTRY_POINTS,

@@ -1,5 +1,5 @@
+import { AckedPrefix } from '../base/acked-prefix.js';
 import type { SpoutContext } from '../index.js';
-import { AckedPrefix } from './acked-prefix.js';
 import type { Position, SourceBlock } from './share-reader.js';
 
 /** Where a task begins: after what the task before it had had acked. */

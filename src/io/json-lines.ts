@@ -1,7 +1,8 @@
 import { WaterspoutError } from '../base/errors.js';
-import type { Fields, SpoutDefinition } from '../index.js';
+import { recordParser } from '../base/json-record.js';
+import { preview } from '../base/preview.js';
+import type { Emit, Fields, SpoutDefinition } from '../index.js';
 import { type FileOptions, fileDefinition } from './file-definition.js';
-import { recordParser } from './json-record.js';
 import { isBadLine } from './line-errors.js';
 
 type Streams = { invalid: { path: 'string'; offset: 'number'; text: 'string'; message: 'string' } };
@@ -15,11 +16,17 @@ export function jsonLines<const F extends Fields>(
   output: F,
   options: FileOptions = {},
 ): SpoutDefinition<F, Streams, unknown> {
+  if (typeof output !== 'object' || output === null) {
+    throw new WaterspoutError(
+      'INVALID_TOPOLOGY',
+      `jsonLines needs the fields to read, such as { id: 'number' }, but was given ${preview(output)}`,
+    );
+  }
   const parse = recordParser(output);
   const definition = fileDefinition<F, Streams>(paths, options, (text, id, out, place) => {
     if (text.trim() === '') return false;
     try {
-      out.emit(parse(text), id);
+      out.emit(parse(text) as Emit<F>, id);
     } catch (error) {
       if (!isBadLine(error)) throw error;
       const { code, message } = error;

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { recordParser } from '../../src/base/json-record.js';
 import { jsonLines } from '../../src/io/index.js';
-import { recordParser } from '../../src/io/json-record.js';
 import { file, runTask } from './harness.js';
 
 test('a byte-order mark, CRLF, blank lines and a missing last newline change nothing', async () => {

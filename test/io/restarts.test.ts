@@ -2,7 +2,7 @@ import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { AckedPrefix } from '../../src/io/acked-prefix.js';
+import { AckedPrefix } from '../../src/base/acked-prefix.js';
 import { jsonLines, lines } from '../../src/io/index.js';
 import { encode, fifo, file, folder, linesOf, numbered, openTask, runTask, textOf } from './harness.js';
 

@@ -1,22 +1,15 @@
-// From a line of JSON to a tuple. `emit` checks the types; this supplies the two that JSON lacks.
+// From JSON text to a tuple. `emit` checks the types; this supplies the two that JSON lacks.
 
-import { WaterspoutError } from '../base/errors.js';
-import { messageOf, preview } from '../base/preview.js';
-import type { Emit, Fields } from '../index.js';
+import { WaterspoutError } from './errors.js';
+import { messageOf, preview } from './preview.js';
 
 type JsonObject = Record<string, unknown>;
 
 const INTEGER = /^-?\d+$/;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 
-/** The parser throws INVALID_TUPLE for a bad record. */
-export function recordParser<F extends Fields>(fields: F): (text: string) => Emit<F> {
-  if (typeof fields !== 'object' || fields === null) {
-    throw new WaterspoutError(
-      'INVALID_TOPOLOGY',
-      `jsonLines needs the fields to read, such as { id: 'number' }, but was given ${preview(fields)}`,
-    );
-  }
+/** The parser throws INVALID_TUPLE for a bad record. `subject` is what such an error calls the text. */
+export function recordParser(fields: Readonly<JsonObject>, subject = 'each line'): (text: string) => JsonObject {
   const names = Object.keys(fields);
   const namesOf = (type: string) => names.filter((name) => fields[name] === type || fields[name] === `${type}?`);
   const bigintNames = namesOf('bigint');
@@ -24,23 +17,23 @@ export function recordParser<F extends Fields>(fields: F): (text: string) => Emi
   // Otherwise a record with no `constructor` would seem to have one.
   const mustNotInherit = names.some((name) => name in Object.prototype);
   return (text) => {
-    const record = parseObject(text);
+    const record = parseObject(text, subject);
     if (mustNotInherit) Object.setPrototypeOf(record, null);
     for (const name of bigintNames) if (isPresent(record[name])) record[name] = toBigint(record[name], name, text);
     for (const name of bytesNames) if (isPresent(record[name])) record[name] = toBytes(record[name], name);
-    return record as Emit<F>;
+    return record;
   };
 }
 
-function parseObject(text: string): JsonObject {
+function parseObject(text: string, subject: string): JsonObject {
   let record: unknown;
   try {
     record = JSON.parse(text);
   } catch (error) {
-    throw bad(`each line must be one JSON object, and this is not valid JSON (${messageOf(error)})`);
+    throw bad(`${subject} must be one JSON object, and this is not valid JSON (${messageOf(error)})`);
   }
   if (typeof record === 'object' && record !== null && !Array.isArray(record)) return record as JsonObject;
-  throw bad(`each line must be one JSON object, not ${preview(record)}`);
+  throw bad(`${subject} must be one JSON object, not ${preview(record)}`);
 }
 
 function isPresent(value: unknown): boolean {

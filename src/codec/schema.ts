@@ -65,7 +65,7 @@ export function typeName(field: Field): string {
 
 /** The fields of a spout's dead letters, `{ tuple, failure }`. */
 export function deadLetterSchema(schema: Schema): Schema {
-  // A tuple with no fields has none to nest, and travels as the empty object that it is.
+  // With no fields to nest, the tuple travels as a value.
   const tuple: Schema = schema.length
     ? schema.map((field) => ({ ...field, within: 'tuple' }))
     : [{ name: 'tuple', kind: 'value', optional: false }];

@@ -10,6 +10,8 @@ export class Attempt {
   /** Set once it has been given up, and is on its way as a dead letter. */
   letter: object | null = null;
   dueAt = 0;
+  /** Its spout gave it to `reject`, so there is nothing to try again. */
+  isRejected = false;
 
   constructor(
     readonly id: unknown,
@@ -50,7 +52,7 @@ export class Replays {
   take(attempt: Attempt, fault: Fault, now: number): boolean {
     const { node, defaultRoute, trees } = this.task;
     if (attempt.letter !== null) return false;
-    if (node.retry !== null && attempt.number < node.retry.attempts) {
+    if (node.retry !== null && !attempt.isRejected && attempt.number < node.retry.attempts) {
       const doublings = Math.min(attempt.number - 1, DOUBLINGS);
       attempt.dueAt = now + node.retry.backoffMs * 2 ** doublings;
       this.queues[doublings].push(attempt);

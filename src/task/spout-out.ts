@@ -1,6 +1,10 @@
 import { UNTRACKED } from '../ack/share.js';
 import { WaterspoutError } from '../base/errors.js';
+import { messageOf } from '../base/preview.js';
+import { TaskCell } from '../metrics/board.js';
+import { Gate } from './gate.js';
 import { Out } from './out.js';
+import { Attempt } from './replays.js';
 import type { Route } from './route.js';
 import type { SpoutTask } from './spout-task.js';
 
@@ -12,6 +16,18 @@ export class SpoutOut extends Out {
 
   end(error?: unknown): void {
     this.task.end(error === undefined || error === null ? null : 'its source', error);
+  }
+
+  reject(record: unknown, id: unknown, cause: unknown): void {
+    const { task } = this;
+    if (task.gate & Gate.sealed) task.admit(0);
+    const attempt = Object.assign(new Attempt(id, task.defaultRoute, record, undefined), { isRejected: true });
+    task.cells[task.at + TaskCell.failed]++;
+    task.trees.faults.push({
+      ticket: task.replays === null ? id : attempt,
+      fault: { kind: 'error', component: task.node.id, message: messageOf(cause), place: null, cause },
+    });
+    task.runtime.wake();
   }
 
   send(route: Route, tuple: unknown, id: unknown, to: unknown): readonly number[] {

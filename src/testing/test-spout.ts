@@ -35,8 +35,8 @@ const DEFAULT_MAX_PENDING = 1000;
 const FIRST_TASK = 1;
 
 /** Opens a spout in front of a bolt that holds every tracked tuple, and runs it until it has no more or must wait. */
-export async function testSpout<const F extends Fields = None, const S extends Named = None, Id = unknown>(
-  definition: SpoutDefinition<F, S, Id>,
+export async function testSpout<const F extends Fields = None, const S extends Named = None, Id = unknown, R = never>(
+  definition: SpoutDefinition<F, S, Id, R>,
   { restored, maxSpoutPending = DEFAULT_MAX_PENDING, ...options }: SpoutTestOptions = {},
 ): Promise<SpoutHarness<F, S>> {
   const deliveries = new Map<BoltOut, Delivery<F, S>>();

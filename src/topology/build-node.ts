@@ -46,9 +46,9 @@ export function buildNode(component: DeclaredComponent, index: number): BuiltNod
 }
 
 function buildSpout(id: string, index: number, definition: Definitions['spout']): SpoutNode {
-  const { maxSpoutPending = null, retry } = definition;
+  const { maxSpoutPending = null, retry, rejects } = definition;
   const spout = buildCommon('spout', id, index, definition) as Draft<SpoutNode>;
-  spout.deadLetters = buildStream(spout, DEAD_LETTERS, deadLetterSchema(spout.streams[0].schema));
+  spout.deadLetters = buildStream(spout, DEAD_LETTERS, deadLetterSchema(rejects ? [] : spout.streams[0].schema));
   spout.maxSpoutPending = maxSpoutPending;
   spout.retry = retry ? { attempts: retry.attempts, backoffMs: retry.backoffMs ?? DEFAULT_BACKOFF_MS } : null;
   return spout;

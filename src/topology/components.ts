@@ -1,7 +1,7 @@
 // Spouts and bolts as users write them.
 
 import type { Failure } from '../base/errors.js';
-import type { Fields } from '../codec/fields.js';
+import type { Codec, Fields } from '../codec/fields.js';
 import type { BoltContext, SpoutContext } from './context.js';
 import type { BoltOut, SpoutOut, TickOut } from './emitters.js';
 import type { Named } from './streams.js';
@@ -81,8 +81,10 @@ export interface SourceOptions {
   retry?: Retry;
 }
 
-export interface SpoutDefinition<F extends Fields, S extends Named, Id> extends Common<F, S>, SourceOptions {
-  open(context: SpoutContext, out: SpoutOut<F, S, Id>): Spout<F, S, Id> | Promise<Spout<F, S, Id>>;
+export interface SpoutDefinition<F extends Fields, S extends Named, Id, R = never> extends Common<F, S>, SourceOptions {
+  /** `value<R>()`, if `out.reject` is given records that do not fit `output`. */
+  rejects?: Codec<R>;
+  open(context: SpoutContext, out: SpoutOut<F, S, Id, R>): Spout<F, S, Id> | Promise<Spout<F, S, Id>>;
 }
 
 export interface BoltDefinition<I, F extends Fields, S extends Named> extends Common<F, S> {

@@ -63,6 +63,7 @@ const RULES: Readonly<Record<keyof Definitions, Rules>> = {
       accepts: isRecord,
       keys: { attempts: { ...COUNT, required: true }, backoffMs: millisecondsFrom(0) },
     },
+    rejects: { expected: 'value()', accepts: (value) => isRecord(value) && value.codec === 'value' },
     open: openReturning('{ nextTuple(out) { … } }'),
   },
   bolt: {

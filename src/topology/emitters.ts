@@ -22,7 +22,12 @@ export interface Out<F extends Fields, S extends Named, Rest extends unknown[]> 
 }
 
 /** Every emit gives a message id, or null for a tuple that is not tracked. */
-export interface SpoutOut<F extends Fields, S extends Named, Id> extends Out<F, S, [id: Id | null]> {
+export interface SpoutOut<F extends Fields, S extends Named, Id, R = never> extends Out<F, S, [id: Id | null]> {
+  /**
+   * Fails a record that cannot be emitted, as if its last attempt had failed. It is a dead letter's `tuple`, so it
+   * must fit `output`, or be what the definition declares in `rejects`.
+   */
+  reject(record: Emit<F> | R, id: Id, reason: unknown): void;
   /**
    * No new tuples will come; replays from `fail` still may.
    * With an error, the run drains and fails, with no `finish`.

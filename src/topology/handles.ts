@@ -47,7 +47,9 @@ function componentHandle<F extends Fields, S extends Named>(component: DeclaredC
   };
 }
 
-export function spoutHandle<F extends Fields, S extends Named>(component: DeclaredComponent): SpoutHandle<F, S> {
+export function spoutHandle<F extends Fields, S extends Named, R = never>(
+  component: DeclaredComponent,
+): SpoutHandle<F, S, R> {
   return { ...componentHandle<F, S>(component), deadLetters: streamHandle({ component, name: DEAD_LETTERS }) };
 }
 

@@ -52,12 +52,12 @@ export interface Component<F extends Fields, S extends Named> extends Stream<Tup
   stream<N extends keyof S>(name: N): Stream<Tuple<S[N]>>;
 }
 
-export interface SpoutHandle<F extends Fields, S extends Named> extends Component<F, S> {
+export interface SpoutHandle<F extends Fields, S extends Named, R = never> extends Component<F, S> {
   /**
    * Tuples that used up their attempts. Once a letter is acked the spout gets `ack`, and a `send` resolves;
    * a `call` still rejects. A failed letter ends the run.
    */
-  readonly deadLetters: Stream<{ readonly tuple: Tuple<F>; readonly failure: Failure }>;
+  readonly deadLetters: Stream<{ readonly tuple: Tuple<F> | R; readonly failure: Failure }>;
 }
 
 export interface BoltHandle<I, F extends Fields, S extends Named> extends Component<F, S> {

@@ -21,10 +21,10 @@ export class Topology {
   }
 
   // biome-ignore lint/suspicious/noExplicitAny: a spout that names no type for its ids can still use them in `ack`.
-  spout<const F extends Fields = None, const S extends Named = None, Id = any>(
+  spout<const F extends Fields = None, const S extends Named = None, Id = any, R = never>(
     id: string,
-    definition: SpoutDefinition<F, S, Id>,
-  ): SpoutHandle<F, S> {
+    definition: SpoutDefinition<F, S, Id, R>,
+  ): SpoutHandle<F, S, R> {
     return spoutHandle(record(this, 'spout', id, definition));
   }
 

@@ -1,3 +1,4 @@
+import { value } from 'waterspout';
 import { each, isFirstTime, note, numbers, opened, outcomes, raise, scenarios, unheard } from '../support/scenario.mjs';
 
 export default scenarios(import.meta.url, {
@@ -13,6 +14,19 @@ export default scenarios(import.meta.url, {
       note(context, 'letter', letter);
       return letters === 'refused' ? raise('no room') : opened(context, 'stored');
     };
+    if (letters) topology.bolt('store', each(source.deadLetters.shuffleGrouping(), store));
+  },
+
+  /** The spout cannot make a tuple of one record. */
+  rejecting(topology, { retry, letters }) {
+    const emit = (out, n) => (n === 3 ? out.reject({ text: 'three' }, n, new Error('no number')) : out.emit({ n }, n));
+    const methods = (context) => ({ ack: outcomes(context).ack });
+    const source = topology.spout('source', numbers(6, { retry, emit, methods, rejects: value() }));
+    topology.bolt(
+      'work',
+      each(source.shuffleGrouping(), ({ n }) => n === 4 && letters && raise('bad record')),
+    );
+    const store = (letter, _out, context) => note(context, 'letter', letter);
     if (letters) topology.bolt('store', each(source.deadLetters.shuffleGrouping(), store));
   },
 

@@ -48,6 +48,18 @@ everywhere('a last failure that nobody hears ends the run, or goes to onFailure'
   expect(failures).toEqual([failure]);
 });
 
+everywhere('a rejected record is not retried, and goes where any failure goes', async ({ complete, failing }) => {
+  const rejection = { kind: 'error', component: 'source', message: 'no number', attempt: 1 };
+  const run = await complete('rejecting', { params: { retry, letters: true } });
+  expect(run.values('letter')).toEqual([
+    { tuple: { text: 'three' }, failure: rejection },
+    { tuple: { n: 4 }, failure },
+  ]);
+  expect(sorted(run.values('ack'))).toEqual(range(6));
+  const { error } = await failing('rejecting');
+  expect(error).toMatchObject({ failure: rejection, message: expect.stringMatching(/id 3 .*no number.*deadLetters/) });
+});
+
 everywhere('a replay keeps its stream and task, and is not shut out by the pending limit', async ({ complete }) => {
   const run = await complete('routed', { messageTimeoutMs: 500 });
   expect(run.valuesByTask('got').map(sorted)).toEqual(

@@ -84,3 +84,31 @@ test('keys that never repeat get no generated code, and displace no shape that i
   const results = Array.from({ length: 100_000 }, (_, index) => [hotShape([`${index}y`]), hotShape(keys)]);
   expect(results.every(([passing, steady]) => passing === null && steady === shape)).toBe(true);
 });
+
+/** Sends `x` to a site that has just held a hot `{ a, b }`. */
+function afterHotShape(route, x) {
+  route(hot({ inner: hot({ a: 1, b: 2 }).x }));
+  return route({ x: { inner: x } }).x.inner;
+}
+
+test.each([
+  ['fewer keys', { a: 1 }],
+  ['more keys', { a: 1, b: 2, c: 3 }],
+  ['a key that is not enumerable', Object.defineProperty({ a: 1 }, 'b', { value: 2 })],
+  ['no prototype', { __proto__: null, a: 1, b: 2 }],
+  ['the kind Date', Object.assign(new Date(5), { a: 1, b: 2 })],
+])('an object with %s is not taken for the shape that is expected', (_, x) => {
+  const expected = x instanceof Date ? new Date(5) : Object.setPrototypeOf({ ...x }, Object.getPrototypeOf(x));
+  for (const route of [edge.routes[0], edge.copy]) expectSame(afterHotShape(route, x), expected);
+});
+
+test('nor is an instance with the same keys, or an object that only inherits one', () => {
+  const instance = Object.assign(new (class Pair {})(), { a: 1, b: 2 });
+  expect(() => afterHotShape(edge.share, instance)).toThrow(refusal('INVALID_TUPLE', 'an instance of Pair at .inner'));
+  Object.prototype.b = 2;
+  try {
+    expect(Object.keys(afterHotShape(edge.copy, { a: 1 }))).toEqual(['a']);
+  } finally {
+    delete Object.prototype.b;
+  }
+});

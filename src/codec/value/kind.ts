@@ -28,9 +28,10 @@ const builtInByPrototype = new WeakMap(BUILT_INS.map((builtIn) => [builtIn.type.
 /** Throws for anything that would not arrive as what it is. Scalars are the caller's to pick out first. */
 export function kindOf(value: unknown): Kind {
   if (typeof value !== 'object') throw unsupported(value);
+  // Reading `length` shows V8 the hidden class, from which it knows the prototype without a call.
+  if (Array.isArray(value) && value.length >= 0 && Object.getPrototypeOf(value) === Array.prototype) return 'array';
   const prototype = Object.getPrototypeOf(value);
   if (prototype === Object.prototype) return 'object';
-  if (prototype === Array.prototype && Array.isArray(value)) return 'array';
   return prototype === null && !Array.isArray(value) ? 'bare' : builtInKind(value as object, prototype);
 }
 

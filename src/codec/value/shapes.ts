@@ -1,6 +1,7 @@
 // A shape is a list of keys that objects keep coming with. Generated code handles those objects several times faster
 // than a loop over their keys, and a batch carries their keys once.
 
+import { block, quote, Source } from '../source.js';
 import type { Properties } from './kind.js';
 import type { ValueWriter } from './write.js';
 
@@ -14,11 +15,25 @@ const MAX_JSON_UNITS = 6 * MAX_KEY_UNITS + 3 * MAX_KEYS + 1;
 const BUCKET_BITS = 8;
 const BUCKET_SHAPES = 4;
 
+/**
+ * A place in values, such as one key of one shape. It tends to hold the same shape each time, and trying that first
+ * spares the array of keys and the search. What an array, Map, Set or cold object holds shares its container's site.
+ */
+export interface Site {
+  expected: Shape | null;
+}
+
+/** The site of a whole value. */
+export const ROOT: Site = { expected: null };
+
 export class Shape {
   /** Rises when it is seen, up to twice HOT_SIGHTINGS, and falls when another shape wants its place. */
   credit = 1;
   isHot = false;
+  /** One for each key, once it is hot. */
+  sites: readonly Site[] = [];
   // Each is generated when it is first needed.
+  fits: ((object: object) => boolean) | null = null;
   measure: ((object: Properties, room: number, depth: number) => number) | null = null;
   write: ((out: ValueWriter, object: Properties, depth: number) => void) | null = null;
   copy: ((object: Properties, depth: number) => Properties) | null = null;
@@ -29,16 +44,47 @@ export class Shape {
 
 const buckets: Shape[][] = Array.from({ length: 1 << BUCKET_BITS }, () => []);
 
-/** Objects of one shape tend to come in runs. */
-let latest = new Shape([]);
+/** The hot shape of `value`, if it is a plain object with the keys that were seen at this site last. */
+export function expectedShape(value: unknown, { expected }: Site): Shape | null {
+  if (expected === null || typeof value !== 'object' || Array.isArray(value)) return null;
+  if (!expected.fits?.(value as object)) return null;
+  if (expected.credit < 2 * HOT_SIGHTINGS) expected.credit++;
+  return expected;
+}
 
 /** Counts a sighting of these keys, and returns their shape once it is worth generated code. */
-export function hotShape(keys: readonly string[]): Shape | null {
-  const shape = areSame(latest.keys, keys) ? latest : lookUp(keys);
+export function hotShape(keys: readonly string[], site = ROOT): Shape | null {
+  const shape = lookUp(keys);
   if (shape === null) return null;
-  latest = shape;
-  if (shape.credit < 2 * HOT_SIGHTINGS && ++shape.credit === HOT_SIGHTINGS) shape.isHot = true;
-  return shape.isHot ? shape : null;
+  if (shape.credit < 2 * HOT_SIGHTINGS && ++shape.credit === HOT_SIGHTINGS && !shape.isHot) heat(shape);
+  if (!shape.isHot) return null;
+  site.expected = shape;
+  return shape;
+}
+
+function heat(shape: Shape): void {
+  shape.isHot = true;
+  shape.sites = shape.keys.map(() => ({ expected: null }));
+  if (shape.keys.length > 0) shape.fits = compileFits(shape.keys);
+}
+
+/** `in` shows V8 the hidden class, from which it knows the prototype and the keys without a call. */
+function compileFits(keys: readonly string[]): NonNullable<Shape['fits']> {
+  const source = new Source();
+  const known = source.bind('keys', keys);
+  return source.compile(
+    block(
+      'return (object) =>',
+      `if (!(${quote(keys[0])} in object) || Object.getPrototypeOf(object) !== Object.prototype) return false;`,
+      'let count = 0;',
+      block(
+        'for (const key in object)',
+        `if (count === ${keys.length} || key !== ${known}[count++]) return false;`,
+        'if (!Object.prototype.hasOwnProperty.call(object, key)) return false;',
+      ),
+      `return count === ${keys.length};`,
+    ),
+  );
 }
 
 function lookUp(keys: readonly string[]): Shape | null {
@@ -83,5 +129,9 @@ function admit(bucket: Shape[], keys: readonly string[]): void {
   }
   let weakest = 0;
   for (let i = 1; i < BUCKET_SHAPES; i++) if (bucket[i].credit < bucket[weakest].credit) weakest = i;
-  if (--bucket[weakest].credit === 0) bucket[weakest] = new Shape(keys);
+  if (--bucket[weakest].credit > 0) return;
+  // A site may still hold it, which must neither use it nor keep a chain of others alive through it.
+  bucket[weakest].fits = null;
+  for (const site of bucket[weakest].sites) site.expected = null;
+  bucket[weakest] = new Shape(keys);
 }

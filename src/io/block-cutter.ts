@@ -15,7 +15,7 @@ export interface TextFormat {
 
 const NO_BYTES = Buffer.alloc(0);
 
-/** Turns chunks, cut anywhere, into the blocks of one stripe. */
+/** Turns chunks, cut anywhere, into the blocks of one stripe. A block that is a view of a chunk is its only one. */
 export class BlockCutter {
   /** Where the first chunk must begin: one unit early, to see whether a line begins with the stripe. */
   readonly readFrom: number;
@@ -46,7 +46,7 @@ export class BlockCutter {
       const lastEnd = this.lastOwnLineEnd(chunk);
       yield* this.closeLine(chunk.subarray(0, firstEnd));
       if (lastEnd > firstEnd) yield { offset: this.chunkOffset + firstEnd, bytes: chunk.subarray(firstEnd, lastEnd) };
-      this.open = { offset: this.chunkOffset + lastEnd, pieces: [chunk.subarray(lastEnd)] };
+      this.open = { offset: this.chunkOffset + lastEnd, pieces: [Buffer.from(chunk.subarray(lastEnd))] };
     }
     this.chunkOffset += chunk.length;
     const lineOffset = this.open?.offset ?? this.chunkOffset;
@@ -75,7 +75,7 @@ export class BlockCutter {
   private wholeUnits(bytes: Buffer): Buffer {
     const joined = this.oddByte.length === 0 ? bytes : Buffer.concat([this.oddByte, bytes]);
     const end = joined.length - (joined.length % this.format.encoding.unitBytes);
-    this.oddByte = joined.subarray(end);
+    this.oddByte = Buffer.from(joined.subarray(end));
     return joined.subarray(0, end);
   }
 }

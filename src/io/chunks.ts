@@ -4,9 +4,9 @@ import * as fs from 'node:fs';
 import { addAbortSignal, type Readable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { LARGEST_READ_BYTES, type ReadBuffers } from './read-buffers.js';
 import { isStandardInput, STANDARD_INPUT } from './sources.js';
 
-const LARGEST_READ_BYTES = 256 * 1024;
 /** Read beyond the expected end, to finish the last line without another read. */
 const EXTRA_READ_BYTES = 4 * 1024;
 const DEVICE_POLL_MS = 20;
@@ -21,12 +21,13 @@ export async function* fileChunks(
   descriptor: number,
   start: number,
   expectedEnd: number,
+  buffers: ReadBuffers,
   signal: AbortSignal,
 ): AsyncGenerator<Buffer> {
   for (let offset = start; ; ) {
     const sizeBytes = Math.min(Math.abs(expectedEnd - offset) + EXTRA_READ_BYTES, LARGEST_READ_BYTES);
-    const chunk = await readChunk(descriptor, sizeBytes, offset, signal);
-    if (chunk.length === 0) return;
+    const chunk = await readChunk(descriptor, buffers.take(sizeBytes), offset, signal);
+    if (chunk.length === 0) return buffers.giveBack(chunk);
     offset += chunk.length;
     yield chunk;
   }
@@ -58,7 +59,7 @@ async function watch(descriptor: number): Promise<Readable | undefined> {
 async function* polledChunks(descriptor: number, signal: AbortSignal): AsyncGenerator<Buffer> {
   for (;;) {
     try {
-      const chunk = await readChunk(descriptor, LARGEST_READ_BYTES, null, signal);
+      const chunk = await readChunk(descriptor, Buffer.allocUnsafe(LARGEST_READ_BYTES), null, signal);
       if (chunk.length === 0) return;
       yield chunk;
     } catch (error) {
@@ -70,11 +71,11 @@ async function* polledChunks(descriptor: number, signal: AbortSignal): AsyncGene
 
 async function readChunk(
   descriptor: number,
-  sizeBytes: number,
+  target: Buffer,
   offset: number | null,
   signal: AbortSignal,
 ): Promise<Buffer> {
   signal.throwIfAborted();
-  const { buffer, bytesRead } = await read(descriptor, Buffer.allocUnsafe(sizeBytes), 0, sizeBytes, offset);
+  const { buffer, bytesRead } = await read(descriptor, target, 0, target.length, offset);
   return buffer.subarray(0, bytesRead);
 }

@@ -50,6 +50,14 @@ export class Encoding {
     return NOT_FOUND;
   }
 
+  /** Where the whole lines from `start` that fit in `sizeBytes` end, or the first line if none fits. */
+  endOfLines(bytes: Uint8Array, start: number, sizeBytes: number): number {
+    if (start + sizeBytes >= bytes.length) return bytes.length;
+    let end = this.lastLineEnd(bytes, start, start + sizeBytes);
+    if (end === NOT_FOUND) end = this.nextLineEnd(bytes, start + sizeBytes);
+    return end === NOT_FOUND ? bytes.length : end;
+  }
+
   /** The size of a line without its ending. */
   contentBytes(line: Uint8Array): number {
     let end = line.length;

@@ -5,6 +5,7 @@ import { type Checkpoints, restoredPosition } from './checkpoints.js';
 import { LineCursor } from './line-cursor.js';
 import { isBadLine, lineNumberAt, placed } from './line-errors.js';
 import { ReadAhead } from './read-ahead.js';
+import type { ReadBuffers } from './read-buffers.js';
 import { ShareReader, type SourceBlock } from './share-reader.js';
 import type { Source } from './sources.js';
 
@@ -29,6 +30,8 @@ export class FileTask<Out extends Ending> {
   readonly ack?: (id: unknown) => void;
   private readonly stopping = new AbortController();
   private readonly blocks: ReadAhead<SourceBlock>;
+  private readonly buffers: ReadBuffers;
+  private block: SourceBlock | undefined;
   private cursor: LineCursor;
   private source: Source | undefined;
   private origin = 0;
@@ -43,6 +46,7 @@ export class FileTask<Out extends Ending> {
   ) {
     const reader = new ShareReader(sources, format, context, this.stopping.signal);
     this.blocks = new ReadAhead(reader.blocks(restoredPosition(context)), BLOCKS_AHEAD);
+    this.buffers = reader.buffers;
     this.cursor = new LineCursor(format);
     if (checkpoints) this.ack = (id) => checkpoints.ack(id as number);
     context.signal.addEventListener('abort', () => this.stopping.abort(), { signal: this.stopping.signal });
@@ -100,6 +104,8 @@ export class FileTask<Out extends Ending> {
       this.cursor = new LineCursor(this.format);
       this.checkpoints?.enter(block);
     }
+    if (this.block) this.buffers.giveBack(this.block.bytes);
+    this.block = block;
     this.cursor.load(block);
   }
 

@@ -1,12 +1,12 @@
 import { type ErrorCode, WaterspoutError } from '../base/errors.js';
 import type { Block, TextFormat } from './block-cutter.js';
-import { type Encoding, NOT_FOUND } from './encoding.js';
+import type { Encoding } from './encoding.js';
+import { Utf8Stretch, WINDOW_STRING_BYTES } from './utf8-stretch.js';
 
-/**
- * A line is a slice of its window's text, and whoever keeps the line, or a word of it, keeps all of that text alive.
- * A byte can become two bytes of string, so this holds it to 1 KiB. A longer line is a window by itself.
- */
-const WINDOW_BYTES = 512;
+/** A line is a slice of its window's text. A byte can become two bytes of string. */
+const WINDOW_BYTES = WINDOW_STRING_BYTES / 2;
+/** Little enough to stay in the cache, and for its converted copy to be collected young. */
+const STRETCH_BYTES = 32 * 1024;
 const CARRIAGE_RETURN = 0x0d;
 
 /** Decodes the blocks of one file, and steps through their lines. */
@@ -18,6 +18,7 @@ export class LineCursor {
 
   private readonly encoding: Encoding;
   private readonly maxLineBytes: number;
+  private readonly stretch = new Utf8Stretch();
   private decode: (lines: Uint8Array) => string;
   private windowBytes: number;
   private bytes: Buffer = Buffer.alloc(0);
@@ -46,8 +47,9 @@ export class LineCursor {
   /** The next line without its ending, or undefined when the block is used up. */
   next(): string | undefined {
     while (this.textIndex >= this.text.length) {
-      if (this.windowEnd === this.bytes.length) return undefined;
-      this.decodeWindow();
+      if (!this.stretch.isDone) this.show(this.stretch.nextWindow());
+      else if (this.windowEnd === this.bytes.length) return undefined;
+      else if (!this.tryStretch()) this.decodeWindow();
     }
     const { text, textIndex: start, encoding } = this;
     let end = text.indexOf('\n', start);
@@ -61,26 +63,43 @@ export class LineCursor {
     return text.slice(start, end);
   }
 
+  /** It leaves whatever may have to be refused to `decodeWindow`. */
+  private tryStretch(): boolean {
+    if (this.encoding.name !== 'utf-8') return false;
+    const end = this.encoding.endOfLines(this.bytes, this.windowEnd, Math.min(STRETCH_BYTES, this.maxLineBytes));
+    const lines = this.unreadUpTo(end);
+    if (lines.length > this.maxLineBytes || !this.stretch.tryLoad(lines)) return false;
+    this.advanceTo(end);
+    return true;
+  }
+
   private decodeWindow(): void {
-    const { bytes, encoding, windowEnd: start } = this;
-    let end = bytes.length;
-    if (start + this.windowBytes < end) {
-      end = encoding.lastLineEnd(bytes, start, start + this.windowBytes);
-      if (end === NOT_FOUND) end = encoding.nextLineEnd(bytes, start + this.windowBytes);
-      if (end === NOT_FOUND) end = bytes.length;
-    }
-    this.offset = this.blockOffset + start;
-    const window = bytes.subarray(this.offset === 0 ? encoding.markBytes(bytes) : start, end);
+    const end = this.encoding.endOfLines(this.bytes, this.windowEnd, this.windowBytes);
+    const window = this.unreadUpTo(end);
+    this.offset = this.blockOffset + this.windowEnd;
     if (window.length > this.maxLineBytes) this.checkLength(window);
     try {
-      this.text = this.decode(window);
+      this.show(this.decode(window));
     } catch {
       this.narrowDown();
       return;
     }
-    this.textIndex = 0;
-    this.byteIndex = start;
+    this.advanceTo(end);
+  }
+
+  private unreadUpTo(end: number): Buffer {
+    const { bytes, windowEnd: start } = this;
+    return bytes.subarray(this.blockOffset + start === 0 ? this.encoding.markBytes(bytes) : start, end);
+  }
+
+  private advanceTo(end: number): void {
+    this.byteIndex = this.windowEnd;
     this.windowEnd = end;
+  }
+
+  private show(text: string): void {
+    this.text = text;
+    this.textIndex = 0;
   }
 
   /** Goes on one line at a time, so that the lines before the bad one are read and the error has its exact place. */

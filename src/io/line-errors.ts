@@ -4,6 +4,7 @@ import { open } from 'node:fs/promises';
 import { WaterspoutError } from '../base/errors.js';
 import { fileChunks } from './chunks.js';
 import { type Encoding, NOT_FOUND } from './encoding.js';
+import { ReadBuffers } from './read-buffers.js';
 import { nameOf } from './sources.js';
 
 export interface Place {
@@ -33,7 +34,7 @@ export async function lineNumberAt(
   try {
     let lineNumber = 1;
     let leftBytes = offset;
-    for await (const chunk of fileChunks(file.fd, 0, offset, signal)) {
+    for await (const chunk of fileChunks(file.fd, 0, offset, new ReadBuffers(), signal)) {
       const bytes = chunk.subarray(0, leftBytes);
       for (let end = encoding.nextLineEnd(bytes, 0); end !== NOT_FOUND; end = encoding.nextLineEnd(bytes, end)) {
         lineNumber++;

@@ -1,6 +1,7 @@
 import { open } from 'node:fs/promises';
 import { type Block, BlockCutter, type TextFormat } from './block-cutter.js';
 import { fileChunks, streamChunks } from './chunks.js';
+import { ReadBuffers } from './read-buffers.js';
 import { cannotRead, type Source } from './sources.js';
 import { firstTask, type Stripe, stripesOf, type Task, WHOLE } from './stripes.js';
 
@@ -18,6 +19,9 @@ export interface Position {
 
 /** Reads one task's share of the files, with one descriptor open at a time. */
 export class ShareReader {
+  /** Takes back each block's bytes, once they have been read. */
+  readonly buffers = new ReadBuffers();
+
   constructor(
     private readonly sources: readonly Source[],
     private readonly format: TextFormat,
@@ -64,7 +68,7 @@ export class ShareReader {
       for (const stripe of stripes) {
         const cutter = new BlockCutter(stripe, this.format);
         const expectedEnd = Math.min(stripe.end, Math.max(stripe.start, source.sizeBytes));
-        yield* cut(fileChunks(file.fd, cutter.readFrom, expectedEnd, this.signal), cutter);
+        yield* cut(fileChunks(file.fd, cutter.readFrom, expectedEnd, this.buffers, this.signal), cutter);
         const fileEnded = !cutter.done;
         if (fileEnded) return;
       }

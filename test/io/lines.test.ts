@@ -195,3 +195,20 @@ test.each(['-', '—'])('a kept line with %j pins at most 1 KiB', async (dash) =
   expect(bytesPerLine).toBeGreaterThan(70);
   expect(bytesPerLine).toBeLessThan(1024 + 2 * 70);
 });
+
+test('a file of many reads keeps every line and its offset, whatever their lengths and scripts', async () => {
+  const scripts = ['plain ', 'é', '\ufeffя', '水🌊'];
+  const lengthOf = (index) => (index % 9000 === 8999 ? 150_000 : index % 40);
+  const texts = Array.from(
+    { length: 40_000 },
+    (_, index) => index + scripts[(index >> 11) % 4].repeat(lengthOf(index)),
+  );
+  const { tuples, ids } = await runTask(lines(file(texts.join('\n'))));
+  let offset = 0;
+  const wrong = texts.findIndex((text, index) => {
+    const start = offset;
+    offset += Buffer.byteLength(text) + 1;
+    return tuples[index].line !== text || ids[index] !== start;
+  });
+  expect([tuples.length, wrong]).toEqual([texts.length, -1]);
+});

@@ -114,9 +114,9 @@ function tenTimes(): Case {
   const atMost = (limit: number) => [{ subject: 'ten times the input', over: [OURS], atMost: limit }];
   return {
     name: 'CLI: ten times the input',
-    prepare: () => `${sales.prepare()} ${OURS} reads them twice, with jsonLines on 2 threads.`,
+    prepare: () => `${sales.prepare()} ${OURS} reads them with jsonLines on 2 threads.`,
     runs: 1,
-    subjects: { [OURS]: read(2), 'ten times the input': read(20) },
+    subjects: { [OURS]: read(1), 'ten times the input': read(10) },
     figures: { time: { unit: 's', comparisons: atMost(11) }, memory: { unit: 'MB', comparisons: atMost(1.1) } },
   };
 }

@@ -7,10 +7,10 @@ import { randomLetters, seededRandom } from '../../subjects/shared/random.js';
 import { type Reading, weighSale } from '../../subjects/wide/records.js';
 
 const KINDS = 5000;
-const REPEATS = 100;
+const REPEATS = 200;
 const NOTES = ['paid at the till', 'livré à côté de l’église', 'доставка до двери', '翌日配達を希望 🚚'];
 
-/** Half a million records as JSON lines, three in four with text that is not ASCII. */
+/** A million records as JSON lines, three in four with text that is not ASCII. */
 export class SalesFile {
   readonly path = join(CACHE, 'sales.jsonl');
   readonly lines = KINDS * REPEATS;

@@ -7,6 +7,7 @@
 import type { BatchReader } from './batch-reader.js';
 import type { BatchWriter } from './batch-writer.js';
 import { asBuffer, copyBytes } from './copy-bytes.js';
+import { keepRegular } from './regulars.js';
 
 const HANDLE = -1;
 
@@ -56,7 +57,12 @@ function readHandle(reader: BatchReader): Buffer {
   reader.int32();
   const block = reader.escrow?.withdraw(reader.number());
   if (!block) throw new RangeError('it has a handle to memory that was not sent with it');
-  const view = viewOfBlock(block, reader.int32(), reader.int32());
-  reader.chargedBytes += reader.int32();
-  return view;
+  const byteOffset = reader.int32();
+  const length = reader.int32();
+  const chargedBytes = reader.int32();
+  reader.chargedBytes += chargedBytes;
+  if (blocks?.has(block)) return Buffer.from(block, byteOffset, length);
+  // Only a block's first time is charged.
+  if (chargedBytes === 0) keepRegular(block);
+  return viewOfBlock(block, byteOffset, length);
 }

@@ -1,5 +1,6 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { ROWS_AT } from '../../src/codec/batch-layout.js';
 import { BatchReader } from '../../src/codec/batch-reader.js';
 import { BatchWriter } from '../../src/codec/batch-writer.js';
@@ -41,6 +42,26 @@ test('a write that is rewound, or a batch that is dropped, holds nothing and is 
   expect([writer.weight, liveMebibytes()]).toEqual([ROWS_AT, 0]);
   // The receiver's end has been there throughout, so it was not its going that freed them.
   expect(reader.escrow.withdraw(0)).toBeNull();
+});
+
+test('a block that comes back after a collection keeps its view for a while, and no longer', async () => {
+  const { writer, reader } = ends();
+  const escrow = reader.escrow;
+  // On one thread the receiver would get the sender's view, so this one makes its own, as another thread does.
+  reader.escrow = { withdraw: (id) => escrow.withdraw(id).slice(0) };
+  const payload = allocate(100);
+  const visit = () => {
+    edge.write(writer, { payload });
+    return new WeakRef(edge.flush(writer, 1, reader)[0].payload.buffer);
+  };
+  const views = [visit(), visit()];
+  const kept = async () => {
+    await sleep(0);
+    await collect();
+    return views.map((view) => view.deref() !== undefined);
+  };
+  expect(await kept()).toEqual([false, true]);
+  await vi.waitFor(async () => expect(await kept()).toEqual([false, false]), { timeout: 20_000, interval: 300 });
 });
 
 test('a block is charged whole and once, and the receiver sees the same charge', () => {

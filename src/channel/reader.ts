@@ -61,7 +61,36 @@ export class ChannelReader<F extends Fields> implements Reader<F> {
     }
   }
 
-  async *[Symbol.asyncIterator](): AsyncIterator<Tuple<F>> {
+  /** A generator's `yield` costs several tuples' decoding, so only the first of each batch comes through one. */
+  [Symbol.asyncIterator](): AsyncIterableIterator<Tuple<F>> {
+    const { batch, decoder } = this;
+    const tuples = this.iterate();
+    let unanswered = 0;
+    let isInBatch = false;
+    const ask = async (answer: Promise<IteratorResult<Tuple<F>>>) => {
+      isInBatch = false;
+      unanswered++;
+      const result = await answer;
+      isInBatch = --unanswered === 0 && !result.done;
+      return result;
+    };
+    return {
+      next() {
+        if (!isInBatch || batch.isDone) return ask(tuples.next());
+        try {
+          return Promise.resolve({ value: decoder.read(), done: false });
+        } catch (error) {
+          return ask(tuples.throw(error));
+        }
+      },
+      return: (value) => ask(tuples.return(value)),
+      [Symbol.asyncIterator]() {
+        return this;
+      },
+    };
+  }
+
+  private async *iterate(): AsyncGenerator<Tuple<F>> {
     const { batch, decoder, inlet } = this;
     const step: Step = () => (this.hasTuple() || this.isDrained ? 'done' : 'idle');
     this.start();

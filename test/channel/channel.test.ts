@@ -148,3 +148,15 @@ test('a refused tuple harms none of its neighbours', async () => {
   await sendAll(writer, [{ text: 'c' }]);
   expect(await collect(channel.reader())).toEqual({ seen: [{ text: 'a'.repeat(100) }, { text: 'c' }] });
 });
+
+test('an iterator keeps the order when it is asked ahead, and gives nothing after a return', async () => {
+  const channel = new Channel(FIELDS);
+  const reader = channel.reader();
+  await sendAll(channel.writer(), tuples(100));
+  const iterator = reader[Symbol.asyncIterator]();
+  const take = async (count) => (await Promise.all(range(count).map(() => iterator.next()))).map(({ value }) => value);
+  expect([...(await take(5)), ...(await take(5))]).toEqual(tuples(10));
+  await expect(reader[Symbol.asyncIterator]().next()).rejects.toThrow(/already being read/);
+  iterator.return();
+  expect(await iterator.next()).toEqual({ done: true, value: undefined });
+});

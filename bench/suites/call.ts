@@ -9,7 +9,7 @@ import { describeTiming, type Timing } from '../subjects/shared/steady-rate.js';
 
 const TIMING: Timing = { warmUpMs: 700, measureMs: 500 };
 const LATENCY_TIMING: Timing = { warmUpMs: 400, measureMs: 400 };
-const FLOOD_TIMING: Timing = { warmUpMs: 300, measureMs: 800 };
+const FLOOD_TIMING: Timing = { warmUpMs: 600, measureMs: 1200 };
 /** One long run, since p99.9 needs thousands of requests. */
 const SERVER_TIMING: Timing = { warmUpMs: 1500, measureMs: 3000 };
 const ONE_THREAD = 'Waterspout has the host and one thread, its default on two cores.';
@@ -79,9 +79,9 @@ function fastify(requestsPerSecond: number, limit: number): Case {
   const load = { ...SERVER_TIMING, requestsPerSecond, limit };
   const server = (params: Omit<ServerParams, 'load'>) => trial<ServerParams>('call/http-server', { ...params, load });
   // Each pool holds as many requests as the example does before it sheds load.
-  const peers = pools(['piscina'], [1], [1, 64], [true]).map(([name, pool]) => [
+  const peers = pools(['piscina'], [1], [1, 256], [true]).map(([name, pool]) => [
     name,
-    server({ pool: { ...pool, maxQueue: 320 - pool.tasksPerThread } }),
+    server({ pool: { ...pool, maxQueue: 512 - pool.tasksPerThread } }),
   ]);
   const milliseconds = { unit: 'ms' };
   return {
@@ -99,4 +99,4 @@ function fastify(requestsPerSecond: number, limit: number): Case {
   };
 }
 
-export const call: Case[] = [manyInFlight(), oneAtATime(), flood(), fastify(1000, 20_000), fastify(20_000, 1000)];
+export const call: Case[] = [manyInFlight(), oneAtATime(), flood(), fastify(1000, 20_000), fastify(10_000, 1000)];

@@ -5,8 +5,8 @@ import { countPrimes } from './primes.js';
 
 const topology = new Topology('primes', import.meta.url);
 
-// At most 64 requests are with the threads, and 256 wait behind those. Any more are refused at once.
-const requests = topology.input('requests', { output: { limit: 'int32' }, maxSpoutPending: 64, maxQueued: 256 });
+// At most 256 requests are with the threads, and 256 wait behind those. Any more are refused at once.
+const requests = topology.input('requests', { output: { limit: 'int32' }, maxSpoutPending: 256, maxQueued: 256 });
 
 const counts = topology.bolt('count', {
   inputs: [requests.localOrShuffleGrouping()],

@@ -27,8 +27,8 @@ test('the Fastify example answers, sheds load with 503, and finishes its request
   expect(await get('/primes/1000')).toEqual({ status: 200, primes: 168 });
   expect(await get('/primes/-1')).toMatchObject({ status: 400 });
 
-  // 256 are queued, and the threads have from 1 to 64, as their credit allows.
-  expect((await burst(port, '/primes/1000', 400)).join(' ')).toMatch(/^(200 ){257,320}(503 ?){80,143}$/);
+  // 256 are queued, and the threads have from 1 to 256, as their credit allows.
+  expect((await burst(port, '/primes/1000', 600)).join(' ')).toMatch(/^(200 ){257,512}(503 ?){88,343}$/);
 
   const last = get('/primes/1000000');
   expect(await get('/health')).toEqual({ status: 200, ok: true });

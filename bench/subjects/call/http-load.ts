@@ -17,7 +17,7 @@ export interface Load extends Timing {
 }
 
 /** More than the server queues, so that it can shed load. A request that finds none free waits, and is timed. */
-const CONNECTIONS = 400;
+const CONNECTIONS = 600;
 
 export async function measure(load: Load) {
   const generator = new Generator(load);

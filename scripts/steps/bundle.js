@@ -10,6 +10,7 @@ const ENTRY_POINTS = {
   storm: 'src/storm/index.ts',
   testing: 'src/testing/index.ts',
   cli: 'src/cli/main.ts',
+  'bench-trial': 'src/cli/bench/trial-main.ts',
   thread: 'src/supervisor/thread-main.ts',
   sampler: 'src/metrics/sampler-main.ts',
   worker: 'src/supervisor/workers/worker-main.ts',
@@ -37,4 +38,8 @@ export async function bundle() {
   chmodSync('dist/cli.js', 0o755);
   // zod is bundled, because the few checks that we use load far faster than the whole package.
   copyFileSync('node_modules/zod/LICENSE', 'dist/zod.LICENSE');
+  // So is ECharts, because the plots of `waterspout bench` need a fiftieth of its package.
+  for (const path of ['echarts/LICENSE', 'echarts/NOTICE', 'echarts/licenses/LICENSE-d3', 'zrender/LICENSE']) {
+    copyFileSync(`node_modules/${path}`, `dist/${path.replace(/\/(licenses\/)?/, '.')}`);
+  }
 }

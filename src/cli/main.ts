@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
+import { benchCommand } from './bench/command.js';
 import { type RunFlags, runFlags } from './flags.js';
 import { Run } from './run.js';
 
@@ -18,5 +19,7 @@ const run = program
   .showHelpAfterError("(waterspout run --help lists the flags. Put the module's own flags after --.)")
   .action((module: string, args: string[], flags: RunFlags) => new Run(flags).begin(module, args));
 for (const flag of runFlags()) run.addOption(flag);
+
+program.addCommand(benchCommand());
 
 program.parse();

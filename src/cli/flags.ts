@@ -22,7 +22,7 @@ export function runFlags(): Option[] {
       '--threads <count>',
       'executor threads per worker; 0 runs every task on the main thread (default: the usable cores)',
     ),
-    setting('--workers <count>', 'worker processes; only 0, this process alone, is supported'),
+    setting('--workers <count>', 'worker processes to start (default: 0, this process alone)'),
     new Option('--peers <host:port,...>', "every worker's address, to run as one of several peers").argParser((text) =>
       text.split(','),
     ),

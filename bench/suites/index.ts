@@ -7,8 +7,6 @@ import { micro } from './micro.js';
 import { threads } from './threads.js';
 import { transport } from './transport.js';
 import { wide } from './wide/index.js';
-import { transport } from './transport.js';
-import { wide } from './wide/index.js';
 import { wordCount } from './word-count.js';
 
 export const suites: Readonly<Record<string, readonly Case[]>> = {

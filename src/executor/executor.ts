@@ -33,6 +33,8 @@ const STRIDES_PER_STEP = 32;
 /** How long settled promises may go on feeding their tasks before the event loop gets a turn. */
 const TURN_MS = 1;
 const RESUMES_PER_TURN = 1 << 16;
+/** How long frames may stay in a link's memory for bolts that are busy with them. */
+const LINGER_MS = 2;
 /** Looking for expired inputs visits all open ones, so it is done less often when there are many. */
 const OPEN_INPUTS_PER_MS = 2000;
 
@@ -64,6 +66,8 @@ export class Executor implements Runtime {
   private slowestStepMs = 0;
   private nextExpiryAt = 0;
   private flushAt = 0;
+  /** Finite while frames that have been polled still lie in their links. */
+  private releaseAt = Infinity;
   /** Some task's step in this cycle ended with work left. */
   private isLoaded = false;
 
@@ -111,7 +115,7 @@ export class Executor implements Runtime {
     const hasData = post.pollData();
     if (this.tracker.expired.size > 0 && this.now >= this.nextExpiryAt) this.dropExpired();
     for (const bolt of this.bolts) if (bolt.dueAt <= this.now) worked = this.step(bolt) || worked;
-    if (hasData) post.releaseData();
+    if (hasData || this.releaseAt < Infinity) this.releaseData();
     for (const spout of this.spouts) {
       // Work that was finished while this thread was busy must not be judged late.
       if (spout.trees.sweepAt <= this.now) post.catchUp();
@@ -159,6 +163,14 @@ export class Executor implements Runtime {
     for (const spout of this.spouts) showSpout(spout);
     for (const bolt of this.bolts) showBolt(bolt, this.now);
     board.cells[board.executorAt(this.executor) + ExecutorCell.cycles]++;
+  }
+
+  /** Bolts that were cut short at full speed will soon have read the rest, which spares copying it out of the links. */
+  private releaseData(): void {
+    this.releaseAt = Math.min(this.releaseAt, this.now + LINGER_MS);
+    if (this.isLoaded && this.now < this.releaseAt) return;
+    this.releaseAt = Infinity;
+    this.post.releaseData();
   }
 
   private dropExpired(): void {

@@ -32,7 +32,7 @@ export class Post implements Courier, LaneHost {
   private readonly inbounds: Inbound[][] = [];
   private connections: Connection[] = [];
   private staged: RemoteLane[] = [];
-  /** The frames of this duty cycle that are still in their link's memory. */
+  /** The frames that are still in their link's memory. */
   private lent: Frame[] = [];
 
   constructor(private readonly runtime: Runtime) {}

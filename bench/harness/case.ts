@@ -16,7 +16,7 @@ export type Subject = () => Promise<Readings>;
 export interface Comparison {
   /** Default: ours. */
   readonly subject?: string;
-  /** The median is divided by the highest of theirs. */
+  /** The median is divided by the best of theirs: the highest, or with `atMost` the lowest. */
   readonly over?: readonly string[];
   readonly atLeast?: number;
   readonly atMost?: number;
@@ -38,6 +38,17 @@ export interface Case {
   readonly runs?: number;
   /** Discards a first round, for subjects that are timed whole and so cannot warm themselves up. */
   readonly warmUpRound?: boolean;
+}
+
+/** The case with only some of its subjects, and the comparisons that need no others. */
+export function withSubjects(one: Case, isWanted: (subject: string) => boolean): Case {
+  const isPossible = ({ subject = OURS, over = [] }: Comparison) => [subject, ...over].every(isWanted);
+  const figures = Object.entries(one.figures).map(([name, figure]) => [
+    name,
+    { ...figure, comparisons: figure.comparisons?.filter(isPossible) },
+  ]);
+  const subjects = Object.entries(one.subjects).filter(([name]) => isWanted(name));
+  return { ...one, subjects: Object.fromEntries(subjects), figures: Object.fromEntries(figures) };
 }
 
 /** A subject for each name. */

@@ -40,7 +40,7 @@ export class Prose {
     return this.style.ornate && rank > 100 && random() < ACCENTED_SHARE ? `${word}é` : word;
   }
 
-  private nextWord(): string {
+  nextWord(): string {
     // A rank whose logarithm is uniform has a chance of about 1 / rank.
     const rank = Math.floor((this.words.length + 1) ** this.random());
     const word = this.style.ornate ? this.adorn(this.words[rank - 1]) : this.words[rank - 1];

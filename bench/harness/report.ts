@@ -37,12 +37,13 @@ function cellsOf(table: Table): string[][] {
     `  ${subject}`,
     `${short(median)} ${table.unit}`,
     `${short(least)} to ${short(most)}`,
-    subject === OURS ? '' : times(medianOf(table, OURS) / median),
+    subject === OURS || !table.bySubject.has(OURS) ? '' : times(medianOf(table, OURS) / median),
   ]);
 }
 
 function formatComparison(table: Table, { subject = OURS, over, atLeast, atMost }: Comparison): string {
-  const best = over?.reduce((one, other) => (medianOf(table, other) > medianOf(table, one) ? other : one));
+  const merit = (name: string) => medianOf(table, name) * (atMost === undefined ? 1 : -1);
+  const best = over?.reduce((one, other) => (merit(other) > merit(one) ? other : one));
   const value = medianOf(table, subject) / (best ? medianOf(table, best) : 1);
   const found = best ? `${subject} / ${best}: ${times(value)}` : `${subject}: ${short(value)} ${table.unit}`;
   const verdict = (limit: string, isMet: boolean) => `→ ${found}. The bar is ${limit}: ${isMet ? 'met' : 'MISSED'}`;

@@ -4,6 +4,7 @@ import { call } from './call.js';
 import { channel } from './channel.js';
 import { components } from './components.js';
 import { micro } from './micro.js';
+import { storm } from './storm.js';
 import { threads } from './threads.js';
 import { transport } from './transport.js';
 import { wide } from './wide/index.js';
@@ -19,4 +20,5 @@ export const suites: Readonly<Record<string, readonly Case[]>> = {
   call,
   allocate,
   wide,
+  storm,
 };

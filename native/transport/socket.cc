@@ -11,6 +11,7 @@
 #include <array>
 #include <memory>
 #include <stdexcept>
+#include <string_view>
 
 namespace waterspout::transport {
 namespace {
@@ -40,6 +41,17 @@ std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> parse(const Endpoint& endpoin
     throw std::invalid_argument(endpoint.address + " is not an IP address");
   }
   return {found, freeaddrinfo};
+}
+
+// Nothing on loopback can be congested, and an algorithm that paces, such as BBR, spends timers on slowing it down.
+// Reno is in every Linux, and open to every user. It must be chosen before the connection is made.
+void avoidPacingOnLoopback([[maybe_unused]] const Socket& socket, [[maybe_unused]] const Endpoint& endpoint) {
+#ifdef __linux__
+  constexpr std::string_view kReno = "reno";
+  if (endpoint.address.starts_with("127.") || endpoint.address == "::1") {
+    setsockopt(socket.descriptor(), IPPROTO_TCP, TCP_CONGESTION, kReno.data(), kReno.size());
+  }
+#endif
 }
 
 // An address for the kernel to fill in.
@@ -79,6 +91,7 @@ Socket Socket::open(int family, int bufferBytes) {
 Socket Socket::listen(const Endpoint& endpoint, int bufferBytes) {
   const auto address = parse(endpoint);
   Socket socket = open(address->ai_family, bufferBytes);
+  avoidPacingOnLoopback(socket, endpoint);
   // A worker that restarts takes its port back at once.
   socket.setOption(SOL_SOCKET, SO_REUSEADDR, 1);
   checked(bind(socket.descriptor(), address->ai_addr, address->ai_addrlen));
@@ -89,6 +102,7 @@ Socket Socket::listen(const Endpoint& endpoint, int bufferBytes) {
 Socket Socket::connect(const Endpoint& endpoint, int bufferBytes) {
   const auto address = parse(endpoint);
   Socket socket = open(address->ai_family, bufferBytes);
+  avoidPacingOnLoopback(socket, endpoint);
   socket.setOption(IPPROTO_TCP, TCP_NODELAY, 1);
   const int result = ::connect(socket.descriptor(), address->ai_addr, address->ai_addrlen);
   socket.isConnecting_ = result < 0 && (errno == EINPROGRESS || errno == EINTR);

@@ -22,10 +22,17 @@ static double nowMs(void) {
   return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
 }
 
+// Where the system's default paces its packets, as BBR does, this one is faster.
+static int openSocket(void) {
+  const int descriptor = socket(AF_INET, SOCK_STREAM, 0);
+  require(setsockopt(descriptor, IPPROTO_TCP, TCP_CONGESTION, "reno", 4) == 0, "setsockopt");
+  return descriptor;
+}
+
 // Ends when the reader hangs up.
 static void sendForEver(const struct sockaddr_in* address, char* payload, size_t payloadBytes) {
   const int on = 1;
-  const int writer = socket(AF_INET, SOCK_STREAM, 0);
+  const int writer = openSocket();
   require(connect(writer, (const struct sockaddr*)address, sizeof *address) == 0, "connect");
   setsockopt(writer, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
   for (size_t at = 0; at < payloadBytes; ++at) payload[at] = 1;
@@ -49,7 +56,7 @@ int main(int count, char** arguments) {
   char* payload = malloc(payloadBytes);
   struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
   socklen_t addressBytes = sizeof address;
-  const int listener = socket(AF_INET, SOCK_STREAM, 0);
+  const int listener = openSocket();
   require(bind(listener, (struct sockaddr*)&address, addressBytes) == 0 && listen(listener, 1) == 0, "listen");
   getsockname(listener, (struct sockaddr*)&address, &addressBytes);
   const pid_t child = fork();

@@ -17,8 +17,22 @@ export function charterOf({ graph, plan, settings, logs, takesFailures }: Run): 
   return { module: graph.module, description: describeGraph(graph), plan, settings, logs, takesFailures };
 }
 
-/** The flags of this process that also suit one that runs a file of ours. Undefined if that is all of them. */
-export function inheritedFlags(): string[] | undefined {
-  const at = process.execArgv.findIndex((flag) => flag.startsWith('--input-type'));
-  return at < 0 ? undefined : process.execArgv.toSpliced(at, process.execArgv[at].includes('=') ? 1 : 2);
+/** The flags of this process that also suit a thread that runs a file of ours. Undefined if that is all of them. */
+export function flagsForThread(): string[] | undefined {
+  const flags = flagsWithout(/^--input-type(=|$)/);
+  return flags.length === process.execArgv.length ? undefined : flags;
+}
+
+/** A process must also not run the host's own script again, nor ask for the port of its debugger. */
+export function flagsForProcess(): string[] {
+  return flagsWithout(/^(--input-type|-e|--eval|-p|--print|-pe|--inspect(-brk|-wait|-port)?)(=|$)/);
+}
+
+/** A word that is no flag is the value of the one before it. */
+function flagsWithout(unwanted: RegExp): string[] {
+  let isWanted = true;
+  return process.execArgv.filter((word) => {
+    if (word.startsWith('-')) isWanted = !unwanted.test(word);
+    return isWanted;
+  });
 }

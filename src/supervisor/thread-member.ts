@@ -8,7 +8,7 @@ import type { Death, Launch, MemberEvents } from '../control/crew.js';
 import type { LinkEnd } from '../link/ring-link.js';
 import type { Board } from '../metrics/board.js';
 import { listTasks, taskLabel } from '../topology/task-label.js';
-import { type Charter, inheritedFlags } from './charter.js';
+import { type Charter, flagsForThread } from './charter.js';
 import { OutputRelay, type OutputWriter } from './output-relay.js';
 import { type MemberCall, proxyMember, Questions, unpackReport } from './questions.js';
 import { type Briefing, type Message, MOST_UNREAD_REPORTS, type Order } from './thread-protocol.js';
@@ -49,7 +49,7 @@ class Thread {
       name: `waterspout ${executor}`,
       workerData: briefing,
       argv: process.argv.slice(2),
-      execArgv: inheritedFlags(),
+      execArgv: flagsForThread(),
       resourceLimits: heapBytes === null ? {} : { maxOldGenerationSizeMb: heapBytes / 2 ** 20 },
       // Node misses that a socket has closed a descriptor from `fs.open`, and would close its next owner's at exit.
       trackUnmanagedFds: false,

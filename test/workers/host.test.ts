@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { fixture, linesOf, project, ROOT, shell, waterspoutRun } from '../cli/processes.js';
+import { fixture, linesOf, node, project, ROOT, shell, waterspoutRun } from '../cli/processes.js';
 import { finish, isAlive, QUICK_HEARTBEAT, stage, until } from './launch.js';
 
 const TWO_WORKERS = ['--workers', 2, '--threads', 1];
@@ -17,6 +17,20 @@ test('tasks run in processes of their own, which are gone when the run is over',
   expect(new Set([host.child.pid, ...workers]).size).toBe(3);
   expect(workers.filter(isAlive)).toEqual([]);
   host.expectAllAcked();
+});
+
+test.each([
+  ['--input-type=module', '--eval'],
+  ['--input-type', 'module', '--no-warnings', '-e'],
+  ['--inspect-port=0', '-e'],
+])('a host that was started as node %s %s has workers that do not run its script', async (...flags) => {
+  const script = `
+    Promise.all([import('waterspout'), import('./test/workers/scenarios.mjs')]).then(async ([{ start }, scenarios]) => {
+      const params = { scenario: 'pair', count: 10, folder: '.' };
+      await (await start(scenarios.default(params), { workers: 1, threads: 1, params })).done;
+      console.log('done');
+    });`;
+  expect(await node([...flags, script], { cwd: ROOT }).ended).toMatchObject({ code: 0, stdout: 'done\n' });
 });
 
 test.each([

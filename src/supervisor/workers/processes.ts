@@ -6,7 +6,7 @@ import { messageOf } from '../../base/preview.js';
 import type { TransportSettings } from '../../base/settings.js';
 import type { Identity } from '../../link/socket-types.js';
 import type { GraphDescription } from '../../topology/describe.js';
-import { inheritedFlags } from '../charter.js';
+import { flagsForProcess } from '../charter.js';
 import type { Cgroups } from './cgroups.js';
 import type { Staffing } from './cluster.js';
 import { newIdentity } from './protocol.js';
@@ -45,7 +45,7 @@ export class Processes implements Staffing {
     if (this.children.has(worker)) return;
     const identity = newIdentity(this.description, worker);
     const process = fork(join(packageRoot(), 'dist', 'worker.js'), globalThis.process.argv.slice(2), {
-      execArgv: inheritedFlags(),
+      execArgv: flagsForProcess(),
       stdio: ['inherit', 'inherit', 'inherit', 'ipc'],
     });
     const ended = this.watch(process, this.summonsFor(identity));

@@ -3,7 +3,7 @@ import { between, checkGroup, type Rule } from './option-rules.js';
 import type { TransportSettings } from './settings.js';
 
 export interface TransportOptions {
-  /** How much is gathered into one write while there is more to send. Default 64 KiB. */
+  /** How much is gathered into one write while there is more to send. Default 256 KiB. */
   batchBytes?: number | undefined;
   /** The kernel's send and receive buffers for each socket. By default it tunes them itself. */
   bufferBytes?: number | undefined;

@@ -43,7 +43,9 @@ describe('with restartable and retry', () => {
     expect(warningsOf(run)).toEqual(
       Array(3).fill(expect.stringMatching(/^Worker 1 \(process \d+\) was ended by SIGKILL\nRestarting .*sink/)),
     );
-    expect((await run.counts('source')).acked).toBe(run.values('emitted')[0]);
+    const { acked, failed } = await run.counts('source');
+    expect(acked).toBe(run.values('emitted')[0]);
+    expect(failed).toBeGreaterThan(0);
   });
 
   test('the counts of a life that was idle when it died are all kept', async (context) => {

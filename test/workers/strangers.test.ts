@@ -81,7 +81,7 @@ test('nonsense on the ports of peers is refused, logged sparingly, and costs the
   await finish(staged, ...peers);
   peers[0].expectAllAcked();
   for (const peer of peers) {
-    const refusals = peer.warnings().filter((line) => /Refused a connection.* refused=\d+/.test(line));
+    const refusals = peer.warnings().filter((line) => /^warn: Refused a connection from .* refused=\d+/.test(line));
     expect(refusals.length).toBeGreaterThan(0);
     expect(refusals.length).toBeLessThan(5);
   }

@@ -53,8 +53,7 @@ export class Sockets {
       transport,
       identity,
       onConnection: (connection) => this.accept(connection),
-      onRefusal: (reason) =>
-        this.warn('refusal', { refused: this.listener?.refused }, `Refused a connection: ${reason}`),
+      onRefusal: (reason) => this.warn('refusal', { refused: this.listener?.refused }, reason),
     });
   }
 

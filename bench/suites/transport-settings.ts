@@ -29,7 +29,7 @@ const onDelay: Case = {
   name: 'the setting flushIntervalMs',
   prepare: () => 'The spout computes for 20 µs before each tuple, so its thread is never idle.',
   runs: 1,
-  subjects: varying({ flushIntervalMs: [0, 2, 20] }, (transport) =>
+  subjects: varying({ flushIntervalMs: [0.05, 2] }, (transport) =>
     delay({ ...SAMPLES, perSecond: 50_000, isBusy: true, options: { ...TWO_WORKERS, transport } }),
   ),
   figures: { median: { unit: 'µs' } },

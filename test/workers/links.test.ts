@@ -14,7 +14,7 @@ test('local-or-shuffle keeps every tuple in its worker, though the tasks of anot
 });
 
 test.each([
-  ['localOrShuffleGrouping', 0, 0.01],
+  ['localOrShuffleGrouping', 0, 0.001],
   ['shuffleGrouping', 0.5, 0.6],
 ])('with %s, from %d to %d of the payload crosses the sockets', async (grouping, least, most) => {
   const { proxy, peers } = await peersThroughProxy(stage('spread', { ...SPREAD, grouping }));

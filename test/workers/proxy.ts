@@ -3,7 +3,10 @@ import { connect, createServer } from 'node:net';
 import { onTestFinished } from 'vitest';
 import { asPeer, freeAddresses } from './launch.js';
 
-/** Two peers, of which the second reaches the first through a proxy. `connections` are the open ones, oldest first. */
+/**
+ * Two peers, of which the second reaches the first through a proxy. `connections` are the open ones, oldest first.
+ * `bytes` leaves out the first, on which worker 0 leads the run.
+ */
 export async function peersThroughProxy(staged) {
   const [first, second] = await freeAddresses(2);
   const [host, port] = first.split(':');
@@ -12,7 +15,7 @@ export async function peersThroughProxy(staged) {
     const far = connect({ host, port: Number(port), noDelay: true }, () => proxy.connections.push(near));
     for (const socket of [near, far]) {
       socket.pipe(socket === near ? far : near);
-      socket.on('data', ({ length }) => (proxy.bytes += length));
+      socket.on('data', ({ length }) => (proxy.bytes += near === proxy.connections[0] ? 0 : length));
       socket.on('error', () => {});
       socket.on('close', () => (socket === near ? far : near).end());
     }

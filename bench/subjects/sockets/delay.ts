@@ -54,9 +54,12 @@ export default function build(params: DelayParams): Topology {
     open(_context, out) {
       const schedule = new Schedule(params);
       let isActive = false;
+      let warmAtMs = 0;
       async function push() {
         while (isActive) {
           const now = nowMs();
+          // Code that is not compiled yet falls behind, and that backlog must not be carried into the measurement.
+          if (now < warmAtMs) schedule.dueMs = Math.max(schedule.dueMs, now - TIMER_SLACK_MS);
           for (let left = MOST_IN_A_TURN; left > 0 && schedule.dueMs <= now; left--) out.emit(schedule.next(), null);
           const idleMs = schedule.dueMs - now - TIMER_SLACK_MS;
           await (out.full ? out.ready() : idleMs > 0 ? sleep(idleMs) : nextTurn());
@@ -71,6 +74,7 @@ export default function build(params: DelayParams): Topology {
         activate() {
           isActive = true;
           schedule.dueMs = nowMs();
+          warmAtMs = schedule.dueMs + params.warmUpMs;
           if (!params.isBusy) void push();
         },
         deactivate() {
@@ -84,13 +88,15 @@ export default function build(params: DelayParams): Topology {
     open(context) {
       const latencies = new Latencies();
       const timedEvery = Math.ceil(params.perSecond / MOST_TIMED_PER_SECOND);
-      let nextTimedId = Math.ceil((params.warmUpMs * params.perSecond) / 1000);
+      let warmAtMs = 0;
+      let nextTimedId = 0;
       let nextId = 0;
       return {
         execute({ id, level }) {
           if (id !== nextId++) throw new Error(`Tuple ${id} came out of turn`);
           if (id < nextTimedId) return;
-          latencies.add(nowMs() - level);
+          warmAtMs ||= level + params.warmUpMs;
+          if (level >= warmAtMs) latencies.add(nowMs() - level);
           nextTimedId += timedEvery;
         },
         close() {

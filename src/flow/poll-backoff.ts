@@ -14,6 +14,11 @@ export class PollBackoff {
   /** An `eager` spout is always asked again at once. */
   constructor(private readonly eager: boolean) {}
 
+  /** It has had nothing only a few times in a row, as a spout that skips some of its input does. */
+  get deservesAnotherTry(): boolean {
+    return this.emptyPolls <= EAGER_POLLS;
+  }
+
   reset(): void {
     this.dueAt = this.emptyPolls = 0;
   }
@@ -21,7 +26,7 @@ export class PollBackoff {
   /** A call that began at `startedAt` has emitted nothing. */
   cameEmpty(startedAt: number, now: number): void {
     if (this.emptyPolls++ === 0) this.idleSince = now;
-    if (this.eager || this.emptyPolls <= EAGER_POLLS || now - startedAt >= WAITED_MS) {
+    if (this.eager || this.deservesAnotherTry || now - startedAt >= WAITED_MS) {
       this.dueAt = 0;
       return;
     }

@@ -161,27 +161,32 @@ export class SpoutTask extends Task<SpoutNode> {
 
   private pull(limit: number): number {
     if (!this.mayPull) return 0;
-    const { cells, trees, spout, out } = this;
+    const { cells, trees, spout, out, backoff } = this;
     const emittedAt = this.at + TaskCell.emitted;
     let done = 0;
+    let doneAtReset = 0;
     try {
       // Of all that `mayPull` asks, only these can change meanwhile.
-      for (; done < limit && this.gate === 0 && !this.hasEnded && !this.isPulling && trees.limit.hasRoom; done++) {
+      while (done < limit && this.gate === 0 && !this.hasEnded && !this.isPulling && trees.limit.hasRoom) {
         const emitted = cells[emittedAt];
         const result = spout.nextTuple?.(out);
         if (isThenable(result)) this.awaitPull(result, emitted);
         else if (cells[emittedAt] === emitted) {
-          if (done > 0) this.backoff.reset();
-          this.backoff.cameEmpty(this.runtime.now, this.runtime.now);
+          if (done > doneAtReset) backoff.reset();
+          doneAtReset = done;
+          backoff.cameEmpty(this.runtime.now, this.runtime.now);
+          // At once: by the next cycle a steady source would have another tuple, and the thread would never rest.
+          if (backoff.deservesAnotherTry && !this.pace.isSlow) continue;
           return done;
         }
+        done++;
         // The spout hears of what is over before it is asked for more, so that its own count of pending tuples is right.
         if (trees.hasOutcomes && this.outcomes.deliver(limit) === limit && trees.hasOutcomes) return limit;
       }
     } catch (error) {
       this.end('nextTuple', error);
     }
-    if (done > 0 && !this.isPulling) this.backoff.reset();
+    if (done > doneAtReset && !this.isPulling) backoff.reset();
     return done;
   }
 

@@ -31,6 +31,15 @@ export async function loadTopology(moduleUrl: string, params: Params): Promise<u
   }
 }
 
+/** One export of a module that holds no topology, loaded in the same way. */
+export async function importExport(moduleUrl: string, name: string): Promise<unknown> {
+  const url = new URL(moduleUrl);
+  if (TYPESCRIPT_PATH.test(url.pathname)) await registerTypeScript();
+  const namespace = await evaluate(url);
+  if (name === 'default') return defaultExportOf(namespace);
+  return Reflect.get(namespace, name) ?? Reflect.get(Object(namespace.default), name);
+}
+
 /** Throws if `start` was reached from a module that was only imported for its topology. */
 export function assertNotImporting(): void {
   const refusal = thread[REFUSE_START]?.();

@@ -2,12 +2,14 @@ import { InvalidArgumentError, Option } from 'commander';
 import type { Options } from '../base/options.js';
 import { messageOf } from '../base/preview.js';
 import { drpcFlag } from './drpc.js';
+import { type FluxOptions, fluxFlags } from './flux.js';
 import { LOG_THRESHOLDS, type LogThreshold } from './logger.js';
 
 type Pairs = Readonly<Record<string, unknown>>;
 
 /** As commander gives them. Those that are not named here are settings, under the names that `start` knows. */
-export interface RunFlags {
+export interface RunFlags extends FluxOptions {
+  readonly dryRun?: boolean;
   readonly logLevel: LogThreshold;
   readonly stopTimeoutMs: number;
   readonly peers?: readonly string[];
@@ -49,6 +51,8 @@ export function runFlags(): Option[] {
     setting('--limits-cpus <cores>', "each worker process's CPU time, such as 1.5"),
     setting('--limits-memory-bytes <bytes>', "each worker process's memory"),
     setting('--limits-heap-bytes <bytes>', "each thread's heap"),
+    ...fluxFlags(),
+    new Option('--dry-run', 'check the topology and the flags, print what would run, and exit'),
     new Option('--log-level <level>', 'the least level that is logged').choices(LOG_THRESHOLDS).default('info'),
     new Option('--stop-timeout-ms <ms>', 'how long a drain may take after a signal, or Infinity')
       .argParser(parseDuration)
@@ -57,7 +61,8 @@ export function runFlags(): Option[] {
 }
 
 /** Only what was given, so that the topology's own defaults hold for the rest. `start` checks the values. */
-export function optionsOf({ logLevel, stopTimeoutMs, drpc, param, params, ...settings }: RunFlags): Options {
+export function optionsOf({ dryRun, filter, envFilter, resources, ...flags }: RunFlags): Options {
+  const { logLevel, stopTimeoutMs, drpc, param, params, ...settings } = flags;
   const options = nest(settings);
   return param || params ? { ...options, params: { ...params, ...param } } : options;
 }

@@ -14,7 +14,7 @@ const run = program
   .summary('run a topology')
   .description('Runs a topology until its input ends. Results go to standard output, and all else to standard error.')
   .usage('<module> [args...] [options]')
-  .argument('<module>', 'a TypeScript or JavaScript file whose default export is the topology')
+  .argument('<module>', 'a TypeScript or JavaScript file whose default export is the topology, or a Flux .yaml file')
   .argument('[args...]', "the module's process.argv.slice(2); put those that begin with a dash after --")
   .showHelpAfterError("(waterspout run --help lists the flags. Put the module's own flags after --.)")
   .action((module: string, args: string[], flags: RunFlags) => new Run(flags).begin(module, args));

@@ -3,10 +3,11 @@ import { pathToFileURL } from 'node:url';
 import { inspect } from 'node:util';
 import { systemClock } from '../base/clock.js';
 import type { DrpcServer } from '../drpc/index.js';
-import { type App, start, type Topology } from '../index.js';
-import { loadTopology } from '../topology/load.js';
+import { type App, start } from '../index.js';
 import { startDrpc } from './drpc.js';
+import { describeRun } from './dry-run.js';
 import { optionsOf, type RunFlags } from './flags.js';
+import { loadRunnable } from './flux.js';
 import { textLogger } from './logger.js';
 import { OwnOutput } from './own-output.js';
 import { canShowProgress, ProgressLine } from './progress.js';
@@ -44,11 +45,11 @@ export class Run {
   }
 
   private async runToEnd(moduleUrl: string): Promise<void> {
-    const options = optionsOf(this.flags);
-    const topology = (await loadTopology(moduleUrl, options.params ?? {})) as Topology;
-    if (this.exiting) return;
     const logger = textLogger(this.flags.logLevel);
-    this.starting = start(topology, { ...options, logger });
+    const { topology, options } = await loadRunnable(moduleUrl, this.flags, optionsOf(this.flags), logger);
+    if (this.exiting) return;
+    if (this.flags.dryRun) return void process.stdout.write(describeRun(topology, options));
+    this.starting = start(topology, options);
     const app = await this.starting;
     this.hasStarted = true;
     if (app.threads === 0) this.output.serveTasks();

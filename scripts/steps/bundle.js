@@ -10,11 +10,8 @@ const ENTRY_POINTS = {
   storm: 'src/storm/index.ts',
   testing: 'src/testing/index.ts',
   cli: 'src/cli/main.ts',
-<<<<<<< Updated upstream
   'bench-trial': 'src/cli/bench/trial-main.ts',
-=======
   flux: 'src/cli/flux-module.ts',
->>>>>>> Stashed changes
   thread: 'src/supervisor/thread-main.ts',
   sampler: 'src/metrics/sampler-main.ts',
   worker: 'src/supervisor/workers/worker-main.ts',

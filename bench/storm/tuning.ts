@@ -62,7 +62,7 @@ export function advised(shape: Shape): Tuning {
 /** Each is tried on top of the best so far. They are few, since each costs a worker's start and warm-up. */
 export function changesFor(shape: Shape): Record<string, Partial<Tuning>> {
   const hasCoreForEach = !shape.acked && shape.bolts.length === 1;
-  const waiting = hasCoreForEach ? { spinning: { config: waits(0) } } : { parking: { config: waits(100) } };
+  const waiting = { [hasCoreForEach ? 'spinning' : 'parking']: { config: waits(hasCoreForEach ? 0 : 100) } };
   if (shape.workers > 1) return { ...waiting, 'one acker': { config: { 'topology.acker.executors': 1 } } };
   return {
     ...waiting,

@@ -112,3 +112,10 @@ test('nor is an instance with the same keys, or an object that only inherits one
     delete Object.prototype.b;
   }
 });
+
+test('shapes that are each one among many hundreds get no generated code', () => {
+  const shapes = Array.from({ length: 600 }, (_, index) => ['r'.repeat(index), 'rare']);
+  let hotCount = 0;
+  for (let round = 0; round < 2 * HOT_SIGHTINGS; round++) for (const keys of shapes) if (hotShape(keys)) hotCount++;
+  expect(hotCount).toBe(0);
+});

@@ -7,6 +7,9 @@ import type { ValueWriter } from './write.js';
 
 /** Compiling costs as much as some hundreds of objects, so a shape must first be seen this often. */
 export const HOT_SIGHTINGS = 256;
+/** Among hundreds of equally rare shapes, generated code stays cold and every batch spells out its keys anyway. */
+const MAX_GAP_SIGHTINGS = 256;
+const LONG_GAP_PENALTY = 4;
 /** V8 keeps a larger literal as a hash table, so generated code would gain little. */
 const MAX_KEYS = 127;
 const MAX_KEY_UNITS = 4096;
@@ -29,7 +32,9 @@ export const ROOT: Site = { expected: null };
 export class Shape {
   /** Rises when it is seen, up to twice HOT_SIGHTINGS, and falls when another shape wants its place. */
   credit = 1;
-  isHot = false;
+  /** Rises when it is seen again soon, and falls when not. At HOT_SIGHTINGS it is hot for good. */
+  warmth = 0;
+  seenAt = 0;
   /** One for each key, once it is hot. */
   sites: readonly Site[] = [];
   // Each is generated when it is first needed.
@@ -43,6 +48,8 @@ export class Shape {
 }
 
 const buckets: Shape[][] = Array.from({ length: 1 << BUCKET_BITS }, () => []);
+/** Of objects that were not of the shape that their site expected. */
+let sightings = 0;
 
 /** The hot shape of `value`, if it is a plain object with the keys that were seen at this site last. */
 export function expectedShape(value: unknown, { expected }: Site): Shape | null {
@@ -54,18 +61,23 @@ export function expectedShape(value: unknown, { expected }: Site): Shape | null 
 
 /** Counts a sighting of these keys, and returns their shape once it is worth generated code. */
 export function hotShape(keys: readonly string[], site = ROOT): Shape | null {
+  sightings++;
   const shape = lookUp(keys);
   if (shape === null) return null;
-  if (shape.credit < 2 * HOT_SIGHTINGS && ++shape.credit === HOT_SIGHTINGS && !shape.isHot) heat(shape);
-  if (!shape.isHot) return null;
+  if (shape.credit < 2 * HOT_SIGHTINGS) shape.credit++;
+  if (shape.warmth < HOT_SIGHTINGS && !tryHeat(shape)) return null;
   site.expected = shape;
   return shape;
 }
 
-function heat(shape: Shape): void {
-  shape.isHot = true;
+function tryHeat(shape: Shape): boolean {
+  const isSoon = sightings - shape.seenAt <= MAX_GAP_SIGHTINGS;
+  shape.seenAt = sightings;
+  shape.warmth = Math.max(0, shape.warmth + (isSoon ? 1 : -LONG_GAP_PENALTY));
+  if (shape.warmth < HOT_SIGHTINGS) return false;
   shape.sites = shape.keys.map(() => ({ expected: null }));
   if (shape.keys.length > 0) shape.fits = compileFits(shape.keys);
+  return true;
 }
 
 /** `in` shows V8 the hidden class, from which it knows the prototype and the keys without a call. */

@@ -9,7 +9,7 @@ import type { Deadline } from './deadline.js';
 import { type Ticket, treeFailed } from './request.js';
 import type { RpcPort } from './rpc-port.js';
 
-/** One `call`: its replies, its deadline and its signal. It extends nothing, since V8 builds a subclass more slowly. */
+/** One `call`: its replies, its deadline and its signal. */
 export class CallRequest implements Ticket {
   withdraw: (() => void) | null = null;
   /** Of the attempt under way, or 0. The `CallTable` sets it. */

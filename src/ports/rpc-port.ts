@@ -14,15 +14,6 @@ import type { InputPort } from './input-port.js';
 
 export type { CallOptions };
 
-// One executor for every promise, since a closure for each call would be a tenth of all that a call allocates.
-let resolveLatest: (replies: unknown[]) => void;
-let rejectLatest: (error: unknown) => void;
-
-function takeResolvers(resolve: typeof resolveLatest, reject: typeof rejectLatest): void {
-  resolveLatest = resolve;
-  rejectLatest = reject;
-}
-
 /** The bolt behind `topology.rpc`. It starts calls, and hands each reply to the call whose tree it is in. */
 export class RpcPort {
   readonly component: number;
@@ -50,17 +41,17 @@ export class RpcPort {
   }
 
   call(tuple: unknown, options: CallOptions | undefined): Promise<unknown[]> {
-    const { input } = this;
-    const promise = new Promise(takeResolvers);
-    const request = new CallRequest(this, resolveLatest, rejectLatest);
-    try {
-      if (options !== undefined) request.watch(checkCallOptions(options));
-      if (this.measureRequest(tuple) > this.maxBytes) throw callTooLarge('request is', this.maxBytes);
-      if (!input.submit(tuple, request)) throw input.overloaded();
-    } catch (error) {
-      request.reject(error);
-    }
-    return promise;
+    return new Promise((resolve, reject) => {
+      const { input } = this;
+      const request = new CallRequest(this, resolve, reject);
+      try {
+        if (options !== undefined) request.watch(checkCallOptions(options));
+        if (this.measureRequest(tuple) > this.maxBytes) throw callTooLarge('request is', this.maxBytes);
+        if (!input.submit(tuple, request)) throw input.overloaded();
+      } catch (error) {
+        request.reject(error);
+      }
+    });
   }
 
   deadlineIn(timeoutMs: number): Deadline {

@@ -4,11 +4,14 @@ import { fileURLToPath } from 'node:url';
 import { runInNewContext } from 'node:vm';
 import { isMainThread } from 'node:worker_threads';
 import { WaterspoutError } from '../base/errors.js';
+import type { Options } from '../base/options.js';
 import { messageOf, preview } from '../base/preview.js';
+import { TOPOLOGY } from './declaration.js';
 import { invalid } from './refusal.js';
-import { isTopology } from './topology.js';
+import { isTopology, type Topology } from './topology.js';
 
 type Params = Readonly<Record<string, unknown>>;
+type Builder = (params: Params) => unknown;
 type Namespace = { default?: { __esModule?: boolean; default?: unknown } };
 
 const TYPESCRIPT_PATH = /\.(?:[cm]?ts|tsx)$/;
@@ -102,7 +105,15 @@ async function importTopology(url: URL, name: string, params: Params): Promise<u
   if (typeof exported !== 'function') {
     throw invalid(`The default export of ${name} is ${preview(exported)}, not a Topology. ${EXPORT_ADVICE}`);
   }
-  const built = await explain(`The function that ${name} exports failed`, () => exported(params));
+  const built = await build(exported as Builder, name, params);
+  // Threads get the topology's default params as well, so the host's copy must be built with them too.
+  const defaults = Object.entries((built[TOPOLOGY].defaults as Options | undefined)?.params ?? {});
+  const added = defaults.filter(([key, value]) => value !== undefined && params[key] === undefined);
+  return added.length === 0 ? built : build(exported as Builder, name, { ...params, ...Object.fromEntries(added) });
+}
+
+async function build(builder: Builder, name: string, params: Params): Promise<Topology> {
+  const built = await explain(`The function that ${name} exports failed`, () => builder(params));
   if (isTopology(built)) return built;
   throw invalid(`The function that ${name} exports returned ${preview(built)}. It must return a Topology.`);
 }

@@ -3,7 +3,7 @@ import { defaultThreads, usableCores } from './cores.js';
 import type { Failure } from './errors.js';
 import { invalidOption } from './option-rules.js';
 import { resolvePeers } from './peer-options.js';
-import type { Logger, Settings, WaitStrategy } from './settings.js';
+import { DEFAULT_MAX_TUPLE_BYTES, type Logger, type Settings, type WaitStrategy } from './settings.js';
 import { resolveTransport, type TransportOptions } from './transport-options.js';
 
 /** Given to `start`, or to a topology's constructor as its defaults. Undefined is the same as left out. */
@@ -93,7 +93,7 @@ export function resolveSettings(defaults: unknown, options: unknown, hostWorks =
     ringBytes: given.ringBytes
       ? 2 ** Math.ceil(Math.log2(given.ringBytes))
       : defaultRingBytes(threads * Math.max(1, workers, peers?.length ?? 0)),
-    maxTupleBytes: given.maxTupleBytes ?? 16 * MIB,
+    maxTupleBytes: given.maxTupleBytes ?? DEFAULT_MAX_TUPLE_BYTES,
     maxOverflowBytes: given.maxOverflowBytes ?? 256 * MIB,
     maxCallBytes: given.maxCallBytes ?? 4 * MIB,
     wait: given.wait ?? 'adaptive',

@@ -1,3 +1,5 @@
+export const DEFAULT_MAX_TUPLE_BYTES = 16 * 2 ** 20;
+
 export type WaitStrategy = 'adaptive' | 'spin' | 'park';
 
 /** The options of a run, checked and with every default filled in. Plain data, so it crosses threads. */

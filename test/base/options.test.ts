@@ -107,6 +107,24 @@ test('params are cloned, and shared memory stays shared', () => {
   expect(cloned.shared[0]).toBe(7);
 });
 
+describe('limits.cpus', () => {
+  test('caps the default threads, but not those that are asked for', () => {
+    expect(settingsOf({ workers: 1, limits: { cpus: 1.5 } }).threads).toBe(1);
+    expect(settingsOf({ workers: 1, limits: { cpus: 0.01 } }).threads).toBe(1);
+    expect(settingsOf({ workers: 1, threads: 3, limits: { cpus: 1 } }).threads).toBe(3);
+  });
+
+  test('lowers the cores that the workers have between them, and never raises them', () => {
+    expect(settingsOf({ workers: 2, limits: { cpus: 0.01 } }).cores).toBe(0.02);
+    expect(settingsOf({ workers: 2, limits: { cpus: 4096 } }).cores).toBe(usableCores());
+  });
+
+  test("joins the other limits of the topology's defaults", () => {
+    const { limits } = settingsOf({ workers: 1, limits: { cpus: 2 } }, { limits: { cpus: 1, heapBytes: GIB } });
+    expect(limits).toEqual({ cpus: 2, memoryBytes: null, heapBytes: GIB });
+  });
+});
+
 describe('ringBytes', () => {
   test.each([
     [4097, 8192],
@@ -163,6 +181,11 @@ test.each([
   [{ peers: ['a'], index: 0 }, 'takes HOST:PORT'],
   [{ index: 1 }, 'peers is not given'],
   [{ threads: 0, limits: { heapBytes: 2 ** 30 } }, 'with threads: 0 there are none'],
+  [{ workers: 1, limits: { cpus: 0.009 } }, 'limits.cpus must be a number of cores from 0.01 to 4096'],
+  [{ workers: 1, limits: { cpus: '1' } }, "but is '1'"],
+  [{ workers: 1, limits: { cpu: 1 } }, 'Unknown option "limits.cpu". Did you mean "cpus"?'],
+  [{ limits: { cpus: 1 } }, 'with workers: 0 there are none'],
+  [{ peers: ['a:1'], index: 0, limits: { cpus: 1 } }, 'it starts no peer'],
 ])('refuses %o', (options, words) => {
   expect(refuse(options)).toContain(words);
 });

@@ -40,3 +40,11 @@ export function suggest(name: string, known: readonly string[]): string {
   const listed = known.slice(0, MOST_NAMES_LISTED).map((candidate) => JSON.stringify(candidate));
   return `Use one of ${listed.join(', ')}${known.length > listed.length ? ', …' : ''}`;
 }
+
+const LONG_KEY_LETTERS = 8;
+
+/** A different first letter makes another word, as `match` and `_batch` are to `batch`. */
+export function isSlipOf(key: string, ours: string): boolean {
+  const mostEdits = ours.length < LONG_KEY_LETTERS ? 1 : 2;
+  return key.toLowerCase().startsWith(ours[0]) && editDistance(key, ours) <= mostEdits;
+}

@@ -1,5 +1,6 @@
 import { isRecord } from '../base/is-record.js';
 import { isThenable } from '../base/promises.js';
+import { isPlainFunction } from '../topology/check-task.js';
 import type { ComponentNode } from '../topology/graph.js';
 
 /** Knows which calls to the user's components have returned a promise that is still pending. */
@@ -21,9 +22,7 @@ export class PendingCalls {
   private watchMethods(task: object): object {
     const get = (_: object, method: PropertyKey) => {
       const member = Reflect.get(task, method);
-      return typeof member === 'function'
-        ? (...args: unknown[]) => this.watch(method, member.apply(task, args))
-        : member;
+      return isPlainFunction(member) ? (...args: unknown[]) => this.watch(method, member.apply(task, args)) : member;
     };
     // A proxy of the task itself could not replace the methods of a frozen one. The copy is for errors that show it.
     return new Proxy({ ...task }, { get });

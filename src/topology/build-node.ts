@@ -61,6 +61,7 @@ function buildBolt(id: string, index: number, definition: Definitions['bolt']): 
   bolt.tickMs = tickMs;
   bolt.concurrency = concurrency;
   bolt.batch = { maxSize: batch?.maxSize ?? DEFAULT_BATCH_SIZE, lingerMs: batch?.lingerMs ?? 0 };
+  bolt.declaresBatch = batch !== undefined;
   return bolt;
 }
 

@@ -37,7 +37,7 @@ export interface SpoutContext extends Context {
 export interface BoltContext<I> extends Context {
   /**
    * The task's one map, by `keyOf`, in memory. Throws unless every input is a `fieldsGrouping` or the bolt has one
-   * task. Throws in a `restartable` bolt too, since a death would lose it.
+   * task, which 'auto' never counts as. Throws in a `restartable` bolt too, since a death would lose it.
    */
   state<V, K extends Key = Key>(): Map<K, V>;
   /** With one scalar grouping field, that field's value. Bytes and compound keys give an opaque string. */

@@ -2,9 +2,10 @@
 // Every thread runs this as it starts, which is why it does without the schema library that checks options.
 
 import { isRecord } from '../base/is-record.js';
-import { editDistance, suggest } from '../base/nearest.js';
+import { isSlipOf, suggest } from '../base/nearest.js';
 import { preview } from '../base/preview.js';
 import type { Fields } from '../codec/fields.js';
+import { isPlainFunction } from './check-task.js';
 import type { BoltDefinition, Named, SpoutDefinition } from './components.js';
 import { KEY_GROUPS } from './plan.js';
 import { invalid } from './refusal.js';
@@ -35,7 +36,7 @@ const millisecondsFrom = (leastMs: number): Rule => ({
 
 const openReturning = (example: string): Rule => ({
   expected: `a function that makes a task, such as () => (${example})`,
-  accepts: (value) => typeof value === 'function',
+  accepts: isPlainFunction,
   required: true,
 });
 
@@ -117,14 +118,6 @@ function checkOwnMember(
       `${where}: unknown key ${JSON.stringify(key)}. Did you mean "${meant}"? If it is a member of your own, rename it`,
     );
   }
-}
-
-const LONG_KEY_LETTERS = 8;
-
-/** A different first letter makes another word, as `match` and `_batch` are to `batch`. */
-function isSlipOf(key: string, ours: string): boolean {
-  const mostEdits = ours.length < LONG_KEY_LETTERS ? 1 : 2;
-  return key.toLowerCase().startsWith(ours[0]) && editDistance(key, ours) <= mostEdits;
 }
 
 function checkValues(rules: Rules, values: Record<string, unknown>, prefix: string): void {

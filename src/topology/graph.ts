@@ -68,6 +68,8 @@ export interface BoltNode extends Node {
   readonly tickMs: number | null;
   readonly concurrency: number;
   readonly batch: { readonly maxSize: number; readonly lingerMs: number };
+  /** Its definition has `batch`. */
+  readonly declaresBatch: boolean;
 }
 
 export type ComponentNode = SpoutNode | BoltNode;

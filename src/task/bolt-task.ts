@@ -1,9 +1,8 @@
-import { preview } from '../base/preview.js';
 import { isThenable } from '../base/promises.js';
 import { Queue } from '../base/queue.js';
 import type { Key } from '../codec/fields.js';
+import { checkBoltTask } from '../topology/check-task.js';
 import type { BoltNode } from '../topology/graph.js';
-import { invalid, nameOf } from '../topology/refusal.js';
 import { BatchIntake, type ExecuteBatch } from './batch-intake.js';
 import type { BoltOut, TickOut } from './bolt-out.js';
 import { BoltPhases } from './bolt-phases.js';
@@ -163,7 +162,7 @@ export class BoltTask extends Task<BoltNode> {
 
   protected async create(): Promise<void> {
     const { node } = this;
-    const bolt = checkBolt(node, await this.callOpen(boltContext(this), this.phases.out));
+    const bolt: UserBolt = checkBoltTask(node, await this.callOpen(boltContext(this), this.phases.out));
     const keepsKeysInOrder = node.concurrency > 1 && node.inputs.some((edge) => edge.grouping.kind === 'fields');
     if (bolt.executeBatch) this.intake = new BatchIntake(this, bolt.executeBatch.bind(bolt), keepsKeysInOrder);
     else if (keepsKeysInOrder) this.intake = new KeyedIntake(this);
@@ -209,16 +208,4 @@ export class BoltTask extends Task<BoltNode> {
     if (this.inlets.length > 0 || this.intake?.isEmpty === false) this.runtime.resume(this);
     else this.runtime.wake();
   };
-}
-
-function checkBolt(node: BoltNode, opened: unknown): UserBolt {
-  const bolt = (opened ?? {}) as UserBolt;
-  if ((typeof bolt.execute === 'function') === (typeof bolt.executeBatch === 'function')) {
-    throw invalid(
-      `${nameOf(node)}: open must return an object with either execute or executeBatch, but gave ${preview(opened)}`,
-    );
-  }
-  if (bolt.tick && node.tickMs === null)
-    throw invalid(`${nameOf(node)} has tick, but no tickMs. Add tickMs to its definition`);
-  return bolt;
 }

@@ -1,12 +1,11 @@
 import type { Call } from '../ack/call.js';
 import type { Fault } from '../ack/fault.js';
 import type { Failure } from '../base/errors.js';
-import { preview } from '../base/preview.js';
 import { isThenable } from '../base/promises.js';
 import { PollBackoff } from '../flow/poll-backoff.js';
 import { TaskCell } from '../metrics/board.js';
+import { checkSpoutTask } from '../topology/check-task.js';
 import type { SpoutNode } from '../topology/graph.js';
-import { invalid, nameOf } from '../topology/refusal.js';
 import { spoutContext } from './context.js';
 import { Gate } from './gate.js';
 import { PendingTrees } from './pending-trees.js';
@@ -134,13 +133,7 @@ export class SpoutTask extends Task<SpoutNode> {
   }
 
   protected async create(restored: unknown): Promise<void> {
-    const spout = await this.callOpen(spoutContext(this, restored), this.out);
-    if (typeof spout !== 'object' || spout === null) {
-      throw invalid(
-        `${nameOf(this.node)}: open must return an object, such as { nextTuple(out) { … } }, but gave ${preview(spout)}`,
-      );
-    }
-    this.spout = spout;
+    this.spout = checkSpoutTask(this.node, await this.callOpen(spoutContext(this, restored), this.out));
     this.trees.keepsAcks = this.spout.ack !== undefined;
   }
 

@@ -1,6 +1,6 @@
 import { WaterspoutError } from '../base/errors.js';
 import { messageOf, preview } from '../base/preview.js';
-import type { Logger, LogLevel } from '../base/settings.js';
+import type { Logger, LogLevel, Settings } from '../base/settings.js';
 import type { Key } from '../codec/fields.js';
 import { keyOfBolt } from '../grouping/key.js';
 import { SeriesRegistry } from '../metrics/series.js';
@@ -35,7 +35,7 @@ export function boltContext(task: Task<BoltNode> & { backgroundWork: number }): 
       Promise.resolve(work).then(end, context.abort);
     },
     state<V, K extends Key>() {
-      checkStateIsSafe(task.node, context.parallelism);
+      checkStateIsSafe(task.node, context.parallelism, task.runtime.settings);
       return state as Map<K, V>;
     },
   };
@@ -98,17 +98,20 @@ function snapshotOf(position: unknown, task: Task): unknown {
   }
 }
 
-function checkStateIsSafe(bolt: BoltNode, parallelism: number): void {
+function checkStateIsSafe(bolt: BoltNode, tasks: number, settings: Settings): void {
   if (bolt.restartable) {
     throw invalid(
       `${nameOf(bolt)} is restartable, and a restart would lose its state(). Remove \`restartable\`, or keep the state elsewhere`,
     );
   }
   const unkeyed = bolt.inputs.find((edge) => edge.grouping.kind !== 'fields');
-  if (unkeyed && parallelism > 1) {
+  // 'auto' is one task on one machine, and several on the next.
+  const isAuto = bolt.parallelism === 'auto' && !Object.hasOwn(settings.parallelism, bolt.id);
+  if (unkeyed && (isAuto || tasks > 1)) {
+    const where = isAuto ? "with parallelism 'auto'" : `in ${tasks} tasks`;
     throw invalid(
-      `${nameOf(bolt)} uses state() in ${parallelism} tasks, but its input from ${nameOf(unkeyed.stream.component)} ` +
-        'can bring one key to any of them. Subscribe with fieldsGrouping, or give the bolt one task',
+      `${nameOf(bolt)} uses state() ${where}, but its input from ${nameOf(unkeyed.stream.component)} ` +
+        'can bring one key to any task. Subscribe with fieldsGrouping, or give the bolt one task',
     );
   }
 }

@@ -22,6 +22,7 @@ everywhere("keyOf reads each input's own field", async ({ complete }) => {
 everywhere('state is refused where a key could be split or lost', async ({ complete, failing }) => {
   const refusals = [
     ['partialKeyGrouping', { parallelism: 2 }, /"stateful".*fieldsGrouping/],
+    ['shuffleGrouping', { parallelism: 'auto' }, /"stateful".*'auto'.*fieldsGrouping/],
     ['fieldsGrouping', { restartable: true }, /"stateful" is restartable/],
   ];
   for (const [grouping, definition, pattern] of refusals) {
@@ -29,4 +30,6 @@ everywhere('state is refused where a key could be split or lost', async ({ compl
     expect(error).toMatchObject({ code: 'INVALID_TOPOLOGY', message: expect.stringMatching(pattern) });
   }
   await complete('unsafe', { params: { grouping: 'partialKeyGrouping' } });
+  const params = { grouping: 'shuffleGrouping', definition: { parallelism: 'auto' } };
+  await complete('unsafe', { params, parallelism: { stateful: 1 } });
 });

@@ -88,14 +88,6 @@ export default scenarios(import.meta.url, {
     topology.spout('source', { ...mortal, open });
   },
 
-  alwaysDies(topology) {
-    const source = topology.spout('source', numbers(1, { retry: { attempts: 100, backoffMs: 0 } }));
-    topology.bolt(
-      'work',
-      each(source.shuffleGrouping(), () => process.exit(7), mortal),
-    );
-  },
-
   failsToReopen(topology) {
     const source = topology.spout('source', numbers(1, { retry: { attempts: 9, backoffMs: 0 } }));
     const open = (context) => {

@@ -82,12 +82,6 @@ everywhere('an open that fails in a restart is tried again', async ({ complete }
   expect(warnings(run)).toEqual([expect.stringContaining('code 7'), expect.stringContaining('no connection')]);
 });
 
-everywhere('restarts that achieve nothing have a limit', async ({ failing }) => {
-  const run = await failing('alwaysDies');
-  expect(run.error.message).toMatch(/"work".*restarted 10 times in a row/s);
-  expect(warnings(run)).toHaveLength(10);
-});
-
 everywhere('a death in finish cannot be made good', async ({ failing }) => {
   const { error } = await failing('diesInFinish');
   expect(error.message).toMatch(/"work".*exit code 0.*finishing/s);

@@ -64,8 +64,9 @@ export class SpoutTask extends Task<SpoutNode> {
   }
 
   get dueAt(): number {
-    if (this.gate & Gate.closed) return Infinity;
-    if (this.trees.hasOutcomes || this.trees.limit.wantsReview || this.owesRoom) return 0;
+    const mayGainRoom = this.trees.limit.wantsReview || this.owesRoom;
+    if (this.gate & Gate.closed) return mayGainRoom && this.isOpening ? 0 : Infinity;
+    if (this.trees.hasOutcomes || mayGainRoom) return 0;
     const replayAt = this.replays !== null && this.mayReplay ? this.replays.dueAt : Infinity;
     return Math.min(this.mayPull ? this.backoff.dueAt : Infinity, replayAt, this.trees.sweepAt);
   }
@@ -75,7 +76,11 @@ export class SpoutTask extends Task<SpoutNode> {
   }
 
   protected work(limit: number): number {
-    if (this.gate & Gate.closed) return 0;
+    if (this.gate & Gate.closed) {
+      // Its `open` may emit, and await `ready`.
+      if (this.isOpening) this.reviewRoom();
+      return 0;
+    }
     const { trees, replays, runtime } = this;
     let done = this.outcomes.deliver(limit);
     if (done > 0) this.backoff.reset();
@@ -83,8 +88,7 @@ export class SpoutTask extends Task<SpoutNode> {
     for (; done < limit && replays !== null && this.mayReplay && replays.dueAt <= runtime.now; done++)
       replays.emitNext();
     if (this.backoff.dueAt <= runtime.now) done += this.pull(limit - done);
-    trees.limit.review(runtime.now);
-    this.announceRoom();
+    this.reviewRoom();
     return done;
   }
 
@@ -150,6 +154,11 @@ export class SpoutTask extends Task<SpoutNode> {
     const isWilling =
       this.isActive && !this.isSwitching && !this.hasEnded && !this.isPulling && this.spout.nextTuple !== undefined;
     return isWilling && this.gate === 0 && this.trees.limit.hasRoom;
+  }
+
+  private reviewRoom(): void {
+    this.trees.limit.review(this.runtime.now);
+    this.announceRoom();
   }
 
   private pull(limit: number): number {

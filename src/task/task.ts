@@ -172,6 +172,10 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
     return new WaterspoutError('FATAL', `${this.label} failed in ${method}: ${messageOf(cause)}`, { cause });
   }
 
+  protected get isOpening(): boolean {
+    return this.opening !== null && !this.aborter.signal.aborted;
+  }
+
   /** Someone awaits `ready`, and need not. */
   protected get owesRoom(): boolean {
     return this.readiness !== null && !this.full;

@@ -1,5 +1,5 @@
 import { threadId } from 'node:worker_threads';
-import { bolt, note, numbers, opened, raise, scenarios, sink, sleep } from '../support/scenario.mjs';
+import { bolt, note, numbers, opened, outcomes, raise, scenarios, sink, sleep } from '../support/scenario.mjs';
 
 const OPENS = {
   throws: () => raise('no database'),
@@ -18,6 +18,18 @@ export default scenarios(import.meta.url, {
       return { execute: ({ n }) => note(context, 'got', n) };
     };
     topology.bolt('slow', bolt(source.shuffleGrouping(), open));
+  },
+
+  eager(topology) {
+    const open = async (context, out) => {
+      for (let n = 0; n < 100; n++) {
+        out.emit({ n }, n);
+        if (out.full) await out.ready();
+      }
+      out.end();
+      return outcomes(context);
+    };
+    topology.bolt('sink', sink(topology.spout('source', { output: { n: 'number' }, open }).shuffleGrouping()));
   },
 
   badOpen(topology, { way }) {

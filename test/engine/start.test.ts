@@ -1,6 +1,6 @@
 import { expect, onTestFinished } from 'vitest';
 import { testsOf } from '../support/placements.js';
-import { sleep } from '../support/scenario.mjs';
+import { range, sleep } from '../support/scenario.mjs';
 import scenarios from './start.mjs';
 
 const { everywhere, onThreads } = testsOf(scenarios);
@@ -14,6 +14,12 @@ everywhere('start resolves when every task is open, and no spout is asked before
   run.open('gate');
   await (await started).app.done;
   expect(run.values('got')).toEqual([0, 1, 2]);
+});
+
+everywhere("a spout's open may emit, and await ready", async ({ complete }) => {
+  const run = await complete('eager');
+  expect(run.values('got')).toEqual(range(100));
+  expect(run.values('ack')).toEqual(range(100));
 });
 
 const BAD_OPENS = {

@@ -3,6 +3,8 @@ import { latencyBucketOf } from './latency.js';
 /** Under load, about one tree is timed in this long. */
 const SPACING_MS = 0.1;
 const MOST_WEIGHT = 1024;
+/** With no tree timed for this long, the flood that set the gap is over. */
+const LONGEST_GAP_MS = 10;
 
 /**
  * Times some of a spout task's trees, since two readings of the clock cost more than all else about one. It picks
@@ -29,6 +31,13 @@ export class LatencySampler {
     this.meanWeight = Math.max(1, Math.min(MOST_WEIGHT, this.meanWeight * 2, fitting));
     // A fixed gap could keep in step with a pattern in the input.
     this.untilNext = this.weight = Math.round(this.meanWeight * (0.5 + this.random()));
+  }
+
+  /** After a flood, the rest of its gap could take a trickle minutes to count down. */
+  review(now: number): void {
+    if (now - this.begunAt < LONGEST_GAP_MS) return;
+    this.weight -= this.untilNext - 1;
+    this.untilNext = this.meanWeight = 1;
   }
 
   /** `now` is null for a tree that did not complete. */

@@ -23,13 +23,13 @@ const SWEEPS_PER_TIMEOUT = 10;
 export class PendingTrees implements TreeOwner {
   readonly table: TreeTable;
   readonly limit: PendingLimit;
+  readonly sampler: LatencySampler;
   readonly acks = new Queue<unknown>();
   readonly faults = new Queue<{ ticket: unknown; fault: Fault }>();
   /** False if nobody would take from `acks`. */
   keepsAcks = true;
   private readonly tickets: unknown[] = [];
   private readonly tracker: Tracker;
-  private readonly sampler: LatencySampler;
   private readonly graceMs: number;
   private nextSweepAt = 0;
   /** Time for which a slow call has kept this thread from moving its trees on. It does not count against them. */

@@ -72,6 +72,7 @@ export class SpoutTask extends Task<SpoutNode> {
   }
 
   upkeep(now: number): void {
+    this.trees.sampler.review(now);
     if (now >= this.trees.sweepAt) this.trees.sweep(now);
   }
 

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { LATENCY_BUCKETS, latenciesSince, latencyBucketOf, percentileMs } from '../../src/metrics/latency.js';
 import { LatencySampler } from '../../src/metrics/latency-sampler.js';
+import { testBolt } from '../../src/testing/index.js';
 import { seededRandom } from '../../src/testing/seeded-random.js';
 
 fc.configureGlobal({ seed: 3 });
@@ -53,4 +54,18 @@ test('a flood is sampled, and a slow tree in every sixteen still shows', () => {
   expect(timed).toBeLessThan(2500);
   expect(latencies.reduce((sum, count) => sum + count) / 2e6).toBeCloseTo(1, 2);
   expect([90, 96].map((percent) => Math.round(percentileMs(latencies, percent) / 16))).toEqual([0, 8]);
+});
+
+test('a trickle is timed in full after a flood too', async () => {
+  const bolt = await testBolt({ open: () => ({ execute() {} }) }, { input: {} });
+  const timed = () => bolt.metrics().latencies.input.reduce((sum, count) => sum + count);
+  await bolt.send(...new Array(5000).fill({}));
+  await bolt.advance(1000);
+  // This one is emitted before the task has looked at the clock.
+  await bolt.send({});
+  for (const trees of [5002, 5003, 5004]) {
+    await bolt.advance(1000);
+    await bolt.send({});
+    expect(timed()).toBe(trees);
+  }
 });

@@ -2,6 +2,7 @@
 
 import { WaterspoutError } from '../base/errors.js';
 import { preview } from '../base/preview.js';
+import { DEFAULT_MAX_TUPLE_BYTES } from '../base/settings.js';
 import type { Fields, Named, SourceOptions, SpoutDefinition, SpoutOut } from '../index.js';
 import { Checkpoints } from './checkpoints.js';
 import { Encoding } from './encoding.js';
@@ -17,13 +18,12 @@ export interface FileOptions extends SourceOptions {
   maxLineBytes?: number;
 }
 
-const DEFAULT_MAX_LINE_BYTES = 16 * 1024 * 1024;
 /** A line must fit one string, and V8's longest is just under 512 MiB. */
 const LARGEST_LIMIT_BYTES = 500 * 1024 * 1024;
 
 export function fileDefinition<F extends Fields, S extends Named>(
   given: string | readonly string[],
-  { encoding = 'utf-8', maxLineBytes = DEFAULT_MAX_LINE_BYTES, ...spoutOptions }: FileOptions,
+  { encoding = 'utf-8', maxLineBytes = DEFAULT_MAX_TUPLE_BYTES, ...spoutOptions }: FileOptions,
   emitLine: EmitLine<SpoutOut<F, S, unknown>>,
 ): SpoutDefinition<F, S, unknown> {
   const paths = checkPaths(given);

@@ -14,22 +14,24 @@ export class Ticker {
 
   set(): void {
     const wallMs = this.clock.wallMs();
-    this.nextMs = this.multipleAt(wallMs) + this.tickMs;
-    this.dueAt = this.clock.now() + this.nextMs - wallMs;
+    const nextMs = this.multipleAt(wallMs, 1);
+    // With a fractional `tickMs`, rounding can make that this very moment.
+    this.nextMs = nextMs > wallMs ? nextMs : this.multipleAt(wallMs, 2);
+    this.dueAt = this.clock.now() + (this.nextMs - wallMs);
   }
 
   /** Once `dueAt` has passed: the multiple to tick for, or null if the wall clock is not there yet. */
   take(): number | null {
-    const dueMs = this.multipleAt(this.clock.wallMs());
-    if (dueMs < this.nextMs) {
+    const wallMs = this.clock.wallMs();
+    if (wallMs < this.nextMs) {
       this.set();
       return null;
     }
     this.dueAt = Infinity;
-    return dueMs;
+    return Math.max(this.nextMs, this.multipleAt(wallMs));
   }
 
-  private multipleAt(wallMs: number): number {
-    return Math.floor(wallMs / this.tickMs) * this.tickMs;
+  private multipleAt(wallMs: number, ahead = 0): number {
+    return (Math.floor(wallMs / this.tickMs) + ahead) * this.tickMs;
   }
 }

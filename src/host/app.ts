@@ -1,5 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
 import { WaterspoutError } from '../base/errors.js';
+import { isRecord } from '../base/is-record.js';
 import { preview } from '../base/preview.js';
 import type { Emit, Fields } from '../codec/fields.js';
 import { type Coordinator, DEFAULT_STOP_MS } from '../control/coordinator.js';
@@ -54,7 +55,10 @@ export function createApp(
   ports: Pick<Ports, 'input' | 'output' | 'rpc'>,
   threads: number,
 ): App {
-  const stop: App['stop'] = async ({ timeoutMs = DEFAULT_STOP_MS } = {}) => {
+  const stop: App['stop'] = async (options = {}) => {
+    if (!isRecord(options) || Object.keys(options).some((name) => name !== 'timeoutMs'))
+      throw new WaterspoutError('INVALID_OPTION', `stop takes { timeoutMs } or nothing, not ${preview(options)}`);
+    const { timeoutMs = DEFAULT_STOP_MS } = options;
     if (typeof timeoutMs !== 'number' || !(timeoutMs >= 0)) {
       throw new WaterspoutError(
         'INVALID_OPTION',

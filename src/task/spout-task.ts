@@ -56,7 +56,9 @@ export class SpoutTask extends Task<SpoutNode> {
   private inFlight = 0;
 
   override get full(): boolean {
-    return super.full || !this.trees.limit.hasRoom;
+    // A loop within one `nextTuple` would otherwise run on through a pause, and keep a stop from draining.
+    const isPausedInCall = this.isPulling && !this.isActive && !this.isSwitching;
+    return super.full || !this.trees.limit.hasRoom || isPausedInCall;
   }
 
   get isQuiet(): boolean {

@@ -35,6 +35,21 @@ export default scenarios(import.meta.url, {
     topology.bolt('store', bolt(source.shuffleGrouping(), open, { tickMs: 2 ** 40, parallelism: 2 }));
   },
 
+  /** One call to `nextTuple` that never returns. */
+  looping(topology) {
+    const open = () => ({
+      async nextTuple(out) {
+        for (let n = 0; ; n++) {
+          out.emit({ n }, n);
+          if (out.full) await out.ready();
+        }
+      },
+    });
+    const source = topology.spout('source', { output: { n: 'number' }, maxSpoutPending: 100, open });
+    const work = each(source.shuffleGrouping(), () => sleep(1), { concurrency: 10 });
+    topology.bolt('work', work);
+  },
+
   endless(topology) {
     const methods = (context) => noting(context, 'activate', 'deactivate');
     const source = topology.spout('source', numbers(Infinity, { ...untracked, methods }));

@@ -16,6 +16,20 @@ everywhere('stop flushes what is held for a tick, acks it, and finishes and clos
   await expect(run.app.activate()).rejects.toMatchObject({ code: 'STOPPED' });
 });
 
+everywhere('a loop within one nextTuple pauses, goes on, and does not hold up a stop', async ({ launch }) => {
+  const run = await launch('looping');
+  await run.until(async () => (await run.counts('source')).acked > 0);
+  await run.app.deactivate();
+  const { emitted } = await run.counts('source');
+  await run.until(async () => (await run.counts('source')).acked === emitted);
+  expect((await run.counts('source')).emitted).toBe(emitted);
+  await run.app.activate();
+  await run.until(async () => (await run.counts('source')).emitted > emitted);
+  await run.app.stop();
+  const counts = await run.counts('source');
+  expect(counts).toMatchObject({ acked: counts.emitted, failed: 0 });
+});
+
 everywhere('deactivate pauses the spouts until activate, and stop loses no untracked tuple', async ({ launch }) => {
   const run = await launch('endless');
   await run.app.deactivate();
@@ -27,6 +41,7 @@ everywhere('deactivate pauses the spouts until activate, and stop loses no untra
   await run.app.activate();
   await run.until(async () => (await run.counts('source')).emitted > emitted + 10_000);
   await expect(run.app.stop({ timeoutMs: -1 })).rejects.toMatchObject({ code: 'INVALID_OPTION' });
+  await expect(run.app.stop({ timeout: 5 })).rejects.toThrow('timeoutMs');
   await run.app.stop({ timeoutMs: Infinity });
   expect((await run.counts('work')).executed).toBe((await run.counts('source')).emitted);
   expect(run.story('source')).toEqual(['activate', 'deactivate', 'activate', 'deactivate']);

@@ -1,0 +1,2 @@
+export { ConsumerTask } from './consumer/task.js';
+export { ProducerTask } from './producer/task.js';

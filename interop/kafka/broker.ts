@@ -86,13 +86,8 @@ export class Broker {
     if (failure) throw failure;
   }
 
-  /** With SIGTERM it hands its partitions over first. */
-  async stop(signal: NodeJS.Signals = 'SIGKILL'): Promise<void> {
-    await this.jvm?.stop(signal);
-  }
-
-  /** While it is frozen, its connections stay open and nothing answers. */
-  freeze(isFrozen: boolean): void {
-    this.jvm?.child.kill(isFrozen ? 'SIGSTOP' : 'SIGCONT');
+  /** As a crash would. */
+  async stop(): Promise<void> {
+    await this.jvm?.stop();
   }
 }

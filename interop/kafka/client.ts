@@ -101,9 +101,9 @@ export class JavaClient {
     return this.call('readAsMember', { topic, group, count });
   }
 
-  /** Into an empty topic. One in 10,000 is not valid JSON. */
-  writeOrders(topic: string, count: number, perSecond?: number): Promise<void> {
-    return this.call('writeOrders', { topic, count, perSecond });
+  /** With ids that begin at `from`. One in 10,000 is not valid JSON. */
+  writeOrders(topic: string, count: number, pace: { from?: number; perSecond?: number } = {}): Promise<void> {
+    return this.call('writeOrders', { topic, count, ...pace });
   }
 
   /** Reads `outputsOf(outputs)`. With a group, only the orders that it has committed are expected. */

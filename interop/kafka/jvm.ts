@@ -30,8 +30,8 @@ export class Jvm {
     return new Jvm(spawn('java', [...flags, ...common, mainClass, ...args]));
   }
 
-  async stop(signal: NodeJS.Signals = 'SIGKILL'): Promise<void> {
-    this.child.kill(signal);
+  async stop(): Promise<void> {
+    this.child.kill('SIGKILL');
     await this.exited;
   }
 }

@@ -29,8 +29,9 @@ final class Audit {
     long[] due = new long[cluster.partitionsOf(List.of(input)).size()];
     if (group == null) Arrays.fill(due, Long.MAX_VALUE);
     else due = cluster.committed(group, input).stream().mapToLong(Long::longValue).toArray();
-    for (var partition : cluster.partitionsOf(Orders.outputs(prefix))) partitionCounts.merge(partition.topic(), 1, Integer::sum);
-    cluster.scan(Orders.outputs(prefix), record -> check(prefix, record));
+    List<String> outputs = Orders.outputs(prefix);
+    for (var partition : cluster.partitionsOf(outputs)) partitionCounts.merge(partition.topic(), 1, Integer::sum);
+    cluster.scan(outputs, record -> check(prefix, record));
     int expected = 0;
     int missing = 0;
     for (int id = 0; id < seen.length; id++) {

@@ -24,7 +24,6 @@ public final class Broker {
     }
     KafkaRaftServer server = new KafkaRaftServer(config, Time.SYSTEM);
     server.startup();
-    Runtime.getRuntime().addShutdownHook(new Thread(server::shutdown));
     System.out.println("ready");
     server.awaitShutdown();
   }

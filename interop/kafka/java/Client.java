@@ -47,7 +47,7 @@ public final class Client {
       case "write" -> Records.write(cluster, topic, request.get("batches"), request.get("config"));
       case "read" -> Records.read(cluster, topic);
       case "readAsMember" -> Records.readAsMember(cluster, topic, group, count);
-      case "writeOrders" -> Orders.write(cluster, topic, count, perSecond);
+      case "writeOrders" -> Orders.write(cluster, topic, request.path("from").asInt(), count, perSecond);
       case "auditOrders" -> new Audit(cluster, topic, count).run(request.get("outputs").asText(), group);
       case "timeOrders" -> Orders.time(cluster, topic, count, perSecond);
       default -> throw new IllegalArgumentException("No such call: " + request);

@@ -45,14 +45,14 @@ final class Orders {
     return topics;
   }
 
-  static Object write(Cluster cluster, String topic, int count, double perSecond) throws Exception {
+  static Object write(Cluster cluster, String topic, int from, int count, double perSecond) throws Exception {
     AtomicReference<Exception> failure = new AtomicReference<>();
     try (var producer = cluster.producer(Map.of("batch.size", 65_536, "linger.ms", 10))) {
       producer.partitionsFor(topic);
       long startNs = System.nanoTime();
-      for (int id = 0; id < count; id++) {
-        waitUntil(startNs + (long) (id * 1e9 / perSecond));
-        producer.send(record(topic, id), (written, error) -> failure.compareAndSet(null, error));
+      for (int sent = 0; sent < count; sent++) {
+        waitUntil(startNs + (long) (sent * 1e9 / perSecond));
+        producer.send(record(topic, from + sent), (written, error) -> failure.compareAndSet(null, error));
       }
     }
     if (failure.get() != null) throw failure.get();

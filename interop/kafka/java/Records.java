@@ -52,7 +52,8 @@ final class Records {
   private static ProducerRecord<byte[], byte[]> outgoing(String topic, JsonNode record) {
     Integer partition = record.has("partition") ? record.get("partition").asInt() : null;
     Long timestamp = record.has("timestamp") ? record.get("timestamp").asLong() : null;
-    var outgoing = new ProducerRecord<>(topic, partition, timestamp, bytes(record.path("key")), bytes(record.path("value")));
+    var outgoing =
+        new ProducerRecord<>(topic, partition, timestamp, bytes(record.path("key")), bytes(record.path("value")));
     for (JsonNode header : record.path("headers")) outgoing.headers().add(header.get(0).asText(), bytes(header.get(1)));
     return outgoing;
   }

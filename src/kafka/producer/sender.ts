@@ -7,7 +7,7 @@ import { givenUp, Outage } from '../client/outage.js';
 import { produceApi } from '../client/record-apis.js';
 import type { OutgoingRecord } from '../records/batch-writer.js';
 import type { Compression } from '../records/compression.js';
-import type { Batch, Identity, Input, PartitionQueue } from './partition-queue.js';
+import type { Identity, Input, PartitionQueue } from './partition-queue.js';
 
 export interface Delivery {
   /** As the protocol has it. */
@@ -20,8 +20,6 @@ export interface Delivery {
 const REQUEST_BYTES = 8 * 2 ** 20;
 /** Past this, the bolt takes no more input. */
 const QUEUE_BYTES = 16 * 2 ** 20;
-/** About what is kept for a held tuple, beside its data. */
-const INPUT_BYTES = 200;
 
 const TOO_LARGE_CODES = ['MESSAGE_TOO_LARGE', 'RECORD_LIST_TOO_LARGE'];
 const BAD_RECORD_CODES = [...TOO_LARGE_CODES, 'INVALID_RECORD', 'INVALID_TIMESTAMP'];
@@ -50,9 +48,7 @@ export class Sender {
 
   get hasRoom(): boolean {
     let bytes = 0;
-    for (const { batches } of this.waiting) {
-      for (const { writer } of batches) bytes += writer.size + writer.count * INPUT_BYTES;
-    }
+    for (const { weight } of this.waiting) bytes += weight;
     return bytes < QUEUE_BYTES;
   }
 
@@ -170,5 +166,5 @@ export class Sender {
 }
 
 function failFirst(queue: PartitionQueue, error: unknown): void {
-  for (const input of (queue.batches.shift() as Batch).inputs) input.fail(error);
+  for (const input of queue.shift().inputs) input.fail(error);
 }

@@ -1,6 +1,6 @@
 import type { Clock } from '../base/clock.js';
 import type { Idler } from '../link/idler.js';
-import { ExecutorCell } from '../metrics/board.js';
+import { ExecutorCell, Idling } from '../metrics/board.js';
 import type { Executor } from './executor.js';
 
 /**
@@ -18,7 +18,7 @@ export class DutyLoop {
   private cancelTimer = () => {};
   private executor!: Executor;
   private idleSinceAt = 0;
-  private spinningAt = 0;
+  private idlingAt = 0;
 
   constructor(
     private readonly clock: Clock,
@@ -29,7 +29,7 @@ export class DutyLoop {
   start(executor: Executor): void {
     this.executor = executor;
     this.idleSinceAt = executor.board.executorAt(executor.executor) + ExecutorCell.idleSince;
-    this.spinningAt = executor.board.executorAt(executor.executor) + ExecutorCell.spinning;
+    this.idlingAt = executor.board.executorAt(executor.executor) + ExecutorCell.idling;
     this.wake();
   }
 
@@ -58,9 +58,8 @@ export class DutyLoop {
     idler.unpark();
     const dueAt = this.cycle();
     if (dueAt > executor.now) {
-      executor.board.cells[this.spinningAt] = 1;
+      executor.board.cells[this.idlingAt] = Idling.spinning;
       const isReady = idler.spin(this.justWorked, executor.awaitsPromises);
-      executor.board.cells[this.spinningAt] = 0;
       this.justWorked = false;
       if (isReady) this.cycle();
       else if (idler.tryPark()) return void this.park(dueAt);
@@ -79,6 +78,7 @@ export class DutyLoop {
     const worked = executor.cycle();
     this.afterCycle();
     this.justWorked ||= worked;
+    if (worked) cells[this.idlingAt] = Idling.not;
     if (worked || this.isWanted) return 0;
     // One that waits for its receivers has work enough.
     if (!executor.tasks.some((task) => task.full)) cells[idleSinceAt] = idleSince || executor.now;
@@ -87,6 +87,7 @@ export class DutyLoop {
 
   private park(dueAt: number): void {
     this.isAwake = false;
+    this.executor.board.cells[this.idlingAt] = Idling.parked;
     // A timer that is early costs one empty cycle, which is less than setting another for every park.
     if (dueAt >= this.timerAt) return;
     this.cancelTimer();

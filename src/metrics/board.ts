@@ -53,13 +53,19 @@ export enum Stance {
   atLimit = 4,
 }
 
+/** How an executor waits, from a duty cycle that finds nothing to do until the end of one that does. */
+export enum Idling {
+  not = 0,
+  spinning = 1,
+  parked = 2,
+}
+
 export enum ExecutorCell {
   /** The id of the task whose code is running, or 0. */
   running = 0,
   /** The clock's `now` when it last found nothing to do, or 0 while it has work. */
   idleSince = 1,
-  /** 1 while it burns CPU time to wait for work. */
-  spinning = 2,
+  idling = 2,
   cycles = 3,
   /** Its thread's id in the kernel, and in Node. */
   systemThread = 4,

@@ -1,5 +1,6 @@
 import { hostname } from 'node:os';
 import { join } from 'node:path';
+import { performance } from 'node:perf_hooks';
 import { Worker } from 'node:worker_threads';
 import { systemClock } from '../base/clock.js';
 import { packageRoot } from '../base/package-root.js';
@@ -53,6 +54,7 @@ export class Lookout {
       worker: this.worker,
       process: {
         pid: process.pid,
+        startedAtMs: performance.timeOrigin,
         hostname: hostname(),
         cores: this.cores,
         atMs: systemClock.now(),

@@ -90,7 +90,7 @@ export class Observer {
         systemThread: board.ofExecutor(index, 'systemThread'),
         cycles: board.ofExecutor(index, 'cycles'),
         deaths: this.deaths.get(index) ?? 0,
-        spinningSeconds: sheets[executor.worker].spinningSeconds(index),
+        ...sheets[executor.worker].ofExecutor(index),
       })),
       workers: sheets.map((_, index) => ({
         index,

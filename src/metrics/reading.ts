@@ -110,7 +110,8 @@ export interface ThreadReading {
   readonly systemThread: number;
   readonly cycles: number;
   readonly deaths: number;
-  /** Of its worker's `sampledSeconds`. */
+  /** Of its worker's `sampledSeconds`: it had work, or burnt CPU time to wait for some. */
+  readonly workingSeconds: number;
   readonly spinningSeconds: number;
 }
 
@@ -124,6 +125,8 @@ export interface SystemThread {
 
 export interface ProcessFacts {
   readonly pid: number;
+  /** Milliseconds since 1970. It tells one life of a worker from the next. */
+  readonly startedAtMs: number;
   readonly hostname: string;
   /** What it may use. The workers of one host share theirs. */
   readonly cores: number;

@@ -1,25 +1,26 @@
 import type { Plan } from '../topology/plan.js';
-import { type Board, ExecutorCell, Stance, TaskCell } from './board.js';
+import { type Board, ExecutorCell, Idling, TaskCell } from './board.js';
 import type { TaskTimes } from './reading.js';
 
 /** A task's seconds. Before these comes a column for each stance. */
 enum Column {
-  busy = Stance.atLimit + 1,
-  backlogged,
-  open,
+  busy = 5,
+  backlogged = 6,
+  open = 7,
 }
 const COLUMNS = 8;
+const IDLINGS = 3;
 
 /**
  * Where one process's tasks have spent their time, by samples of the board. One thread writes it, as for the board.
  *
- *   │ seconds sampled │ each executor's seconds of spinning │ each task's columns │
+ *   │ seconds sampled │ each executor's seconds, by its way of idling │ each task's columns │
  */
 export class TimeSheet {
   constructor(
     private readonly plan: Plan,
     readonly cells: Float64Array = new Float64Array(
-      new SharedArrayBuffer((1 + plan.executors.length + plan.tasks.length * COLUMNS) * 8),
+      new SharedArrayBuffer((1 + plan.executors.length * IDLINGS + plan.tasks.length * COLUMNS) * 8),
     ),
   ) {}
 
@@ -27,8 +28,9 @@ export class TimeSheet {
     return this.cells[0];
   }
 
-  spinningSeconds(executor: number): number {
-    return this.cells[1 + executor];
+  ofExecutor(executor: number): { workingSeconds: number; spinningSeconds: number } {
+    const [workingSeconds, spinningSeconds] = this.cells.subarray(1 + executor * IDLINGS);
+    return { workingSeconds, spinningSeconds };
   }
 
   ofTask(taskId: number): TaskTimes {
@@ -41,8 +43,11 @@ export class TimeSheet {
     const { cells, plan } = this;
     const shown = board.cells;
     let isAnyRunning = false;
-    for (let executor = 0; executor < plan.executors.length; executor++)
-      cells[1 + executor] += shown[board.executorAt(executor) + ExecutorCell.spinning] * seconds;
+    for (let executor = 0; executor < plan.executors.length; executor++) {
+      const at = board.executorAt(executor);
+      const idling = shown[at + ExecutorCell.running] === 0 ? shown[at + ExecutorCell.idling] : Idling.not;
+      cells[1 + executor * IDLINGS + idling] += seconds;
+    }
     for (const { id, executor } of plan.tasks) {
       if (plan.executors[executor].worker !== worker) continue;
       const from = board.taskAt(id);
@@ -58,6 +63,6 @@ export class TimeSheet {
   }
 
   private taskAt(taskId: number): number {
-    return 1 + this.plan.executors.length + (taskId - 1) * COLUMNS;
+    return 1 + this.plan.executors.length * IDLINGS + (taskId - 1) * COLUMNS;
   }
 }

@@ -1,15 +1,13 @@
-import { once, setMaxListeners } from 'node:events';
+import { setMaxListeners } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
-import type { AddressInfo, Socket } from 'node:net';
-import { invalidOption } from '../base/option-rules.js';
-import { messageOf } from '../base/preview.js';
+import type { Socket } from 'node:net';
+import { listenOn } from '../base/listening.js';
 import { HttpExchange } from './http.js';
 import type { Address } from './options.js';
 import type { Service } from './service.js';
 
 /** HTTP begins with a method in capitals. Thrift begins with a frame's length, whose top byte is far smaller. */
 const LEAST_HTTP_BYTE = 'A'.charCodeAt(0);
-const LOOPBACK = /^(?:(?:::ffff:)?127\.|::1$)/;
 
 /** One port. Each connection speaks HTTP or Thrift, and its first byte says which. */
 export class Listener {
@@ -37,13 +35,10 @@ export class Listener {
     this.server.on('connection', (socket) => this.accept(socket, () => speakHttp.call(this.server, socket)));
   }
 
-  async listen({ host, port }: Address): Promise<Address> {
-    await once(this.server.listen(port, host), 'listening').catch((cause) => {
-      throw invalidOption(`DRPC cannot listen on port ${port} of ${host}: ${messageOf(cause)}`, cause);
-    });
-    const bound = this.server.address() as AddressInfo;
-    this.loopbackName = LOOPBACK.test(bound.address) ? host : null;
-    return { host: bound.address, port: bound.port };
+  async listen(wanted: Address): Promise<Address> {
+    const { address, loopbackName } = await listenOn(this.server, wanted, 'DRPC');
+    this.loopbackName = loopbackName;
+    return address;
   }
 
   async close(): Promise<void> {

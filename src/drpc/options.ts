@@ -1,6 +1,6 @@
 import { custom } from 'zod/mini';
+import { addressOf } from '../base/listening.js';
 import { between, COUNT, checkGroup, invalidOption, type Rule } from '../base/option-rules.js';
-import { preview } from '../base/preview.js';
 
 export interface DrpcOptions {
   /** Each is a port, or 'HOST:PORT', and speaks both protocols. The host is 127.0.0.1 unless given. */
@@ -29,7 +29,6 @@ export interface Limits {
   readonly timeoutMs: number;
 }
 
-const ADDRESS = /^(?:(?:\[(?<ipv6>[^\]]+)\]|(?<name>[^:[\]]+)):)?(?<port>\d{1,5})$/;
 const DAY_MS = 24 * 60 * 60 * 1000;
 
 const isList = (given: unknown): given is unknown[] => Array.isArray(given) && given.length > 0;
@@ -51,11 +50,5 @@ export function checkDrpcOptions(given: unknown) {
   if (!options.listen) throw invalidOption(`DRPC needs the option listen: ${RULES.listen.expected}`);
   const { maxRequestBytes = 2 ** 20, maxConnections = 1024, receiveTimeoutMs = 10_000, timeoutMs = 30_000 } = options;
   const limits: Limits = { maxRequestBytes, maxConnections, receiveTimeoutMs, timeoutMs };
-  return { addresses: options.listen.map(addressOf), rpcs: options.rpcs, limits };
-}
-
-export function addressOf(given: number | string): Address {
-  const { ipv6, name, port } = ADDRESS.exec(String(given))?.groups ?? {};
-  if (Number(port) <= 65_535) return { host: ipv6 ?? name ?? '127.0.0.1', port: Number(port) };
-  throw invalidOption(`A DRPC address is a port up to 65535, HOST:PORT or [IPV6]:PORT, not ${preview(given)}`);
+  return { addresses: options.listen.map((each) => addressOf(each, 'A DRPC address')), rpcs: options.rpcs, limits };
 }

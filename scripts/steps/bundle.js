@@ -8,6 +8,7 @@ const ENTRY_POINTS = {
   channel: 'src/channel/index.ts',
   drpc: 'src/drpc/index.ts',
   storm: 'src/storm/index.ts',
+  kafka: 'src/kafka/index.ts',
   testing: 'src/testing/index.ts',
   cli: 'src/cli/main.ts',
   'bench-trial': 'src/cli/bench/trial-main.ts',

@@ -18,6 +18,8 @@ export interface Comparison {
   readonly subject?: string;
   /** The median is divided by the best of theirs: the highest, or with `atMost` the lowest. */
   readonly over?: readonly string[];
+  /** In place of `over`: this subject's median is taken from it. */
+  readonly minus?: string;
   readonly atLeast?: number;
   readonly atMost?: number;
 }
@@ -42,7 +44,8 @@ export interface Case {
 
 /** The case with only some of its subjects, and the comparisons that need no others. */
 export function withSubjects(one: Case, isWanted: (subject: string) => boolean): Case {
-  const isPossible = ({ subject = OURS, over = [] }: Comparison) => [subject, ...over].every(isWanted);
+  const isPossible = ({ subject = OURS, over = [], minus = subject }: Comparison) =>
+    [subject, minus, ...over].every(isWanted);
   const figures = Object.entries(one.figures).map(([name, figure]) => [
     name,
     { ...figure, comparisons: figure.comparisons?.filter(isPossible) },

@@ -41,11 +41,12 @@ function cellsOf(table: Table): string[][] {
   ]);
 }
 
-function formatComparison(table: Table, { subject = OURS, over, atLeast, atMost }: Comparison): string {
+function formatComparison(table: Table, { subject = OURS, over, minus, atLeast, atMost }: Comparison): string {
   const merit = (name: string) => medianOf(table, name) * (atMost === undefined ? 1 : -1);
   const best = over?.reduce((one, other) => (merit(other) > merit(one) ? other : one));
-  const value = medianOf(table, subject) / (best ? medianOf(table, best) : 1);
-  const found = best ? `${subject} / ${best}: ${times(value)}` : `${subject}: ${short(value)} ${table.unit}`;
+  const value = medianOf(table, subject) / (best ? medianOf(table, best) : 1) - (minus ? medianOf(table, minus) : 0);
+  const name = minus ? `${subject} - ${minus}` : subject;
+  const found = best ? `${subject} / ${best}: ${times(value)}` : `${name}: ${short(value)} ${table.unit}`;
   const verdict = (limit: string, isMet: boolean) => `→ ${found}. The bar is ${limit}: ${isMet ? 'met' : 'MISSED'}`;
   if (atLeast !== undefined) return verdict(`at least ${atLeast}`, value >= atLeast);
   if (atMost !== undefined) return verdict(`at most ${atMost}`, value <= atMost);

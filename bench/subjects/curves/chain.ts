@@ -56,7 +56,7 @@ export default function build({
   const worked = topology.bolt('work', {
     ...shared,
     inputs: [GROUPINGS[grouping](source)],
-    open: () => ({ execute: ({ name, id }, out) => out.emit({ name, id, level: burn(id, rounds) }) }),
+    open: () => ({ execute: ({ name, id }, out) => out.emit({ name, id, level: burn(id | 0, rounds) }) }),
   });
 
   // `burn` is a·x + c, so the sink can check it without doing the work again.

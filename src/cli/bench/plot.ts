@@ -55,16 +55,18 @@ function chartOf(report: Report) {
         return result && isMeasured(result) ? figure(result) : null;
       });
     const on = (panel: number) => ({ name, color, xAxisIndex: panel, yAxisIndex: panel, symbolSize: 7, silent: true });
+    const shift = (index - (groups.size - 1) / 2) * 12;
     const rates = pointsOf((result) => result.tuplesPerSecond);
     return [
       ...(categories.some(isNumber)
-        ? curve({ ...on(THROUGHPUT), ...MARKS.p99Ms }, categories, rates)
+        ? curve({ ...on(THROUGHPUT), ...MARKS.p99Ms }, categories, rates, shift)
         : [{ ...on(THROUGHPUT), type: 'bar', barMaxWidth: 48, data: rates }]),
       ...percentiles.flatMap(([, key]) =>
         curve(
           { ...on(LATENCY), ...MARKS[key] },
           categories,
           pointsOf((result) => result[key]),
+          shift,
         ),
       ),
     ];
@@ -111,11 +113,23 @@ function chartOf(report: Report) {
   };
 }
 
-/** A line joins the settings that are numbers. Others, such as `auto`, stand alone. */
-function curve(style: object, categories: readonly string[], points: readonly (number | null)[]): object[] {
+/** A line joins the settings that are numbers. Others, such as `auto`, stand alone, `shift` pixels aside. */
+function curve(
+  style: object,
+  categories: readonly string[],
+  points: readonly (number | null)[],
+  shift: number,
+): object[] {
   const only = (numbers: boolean) => points.map((point, at) => (isNumber(categories[at]) === numbers ? point : null));
   return [
     { ...style, type: 'line', showAllSymbol: true, data: only(true) },
-    { ...style, type: 'scatter', symbolSize: 9, itemStyle: { opacity: 1 }, data: only(false) },
+    {
+      ...style,
+      type: 'scatter',
+      symbolSize: 9,
+      symbolOffset: [shift, 0],
+      itemStyle: { opacity: 1 },
+      data: only(false),
+    },
   ];
 }

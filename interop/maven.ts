@@ -73,7 +73,7 @@ function filesIn(folder: string): string[] {
 }
 
 /** The folder that `fill` makes from these inputs. It appears whole or not at all, so processes can share the cache. */
-async function cached(kind: string, inputs: readonly (string | Buffer)[], fill: (scratch: string) => Promise<void>) {
+export async function cached(kind: string, inputs: readonly (string | Buffer)[], fill: (scratch: string) => Promise<void>) {
   const hash = inputs.reduce((sum, input) => sum.update(input).update('\0'), createHash('sha256'));
   const folder = join(CACHE, `${kind}-${hash.digest('hex').slice(0, 16)}`);
   if (existsSync(folder)) return folder;
@@ -91,7 +91,7 @@ async function cached(kind: string, inputs: readonly (string | Buffer)[], fill: 
   return folder;
 }
 
-async function runTool(command: string, args: readonly string[], cwd: string): Promise<void> {
+export async function runTool(command: string, args: readonly string[], cwd: string): Promise<void> {
   const env = { MAVEN_OPTS: LIGHT_JVM.join(' '), ...process.env };
   await promisify(execFile)(command, args, { cwd, env }).catch(({ code, stdout, stderr }) => {
     if (code === 'ENOENT') throw new Error(`${command} is not installed. This needs Maven and a JDK, 17 or later.`);

@@ -41,7 +41,7 @@ export function waterspout(unfused: boolean): Engine {
 
 let submitted = 0;
 let lastKill = Promise.resolve();
-const sharedCluster = shared(
+export const sharedCluster = shared(
   () => StormCluster.start(),
   (cluster) => lastKill.finally(() => cluster.stop()),
 );

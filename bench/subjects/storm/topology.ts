@@ -19,11 +19,11 @@ export interface ChainParams {
   readonly socketPath: string;
 }
 
-const FIELDS = { id: 'int32', text: 'string' } as const;
+export const FIELDS = { id: 'int32', text: 'string' } as const;
 type Item = { id: number; text: string };
 type Execute = (item: Item, out: BoltOut<typeof FIELDS, Record<never, never>>) => void;
 
-const STEPS: Record<BoltName, (probe: Probe, acked: boolean) => Execute> = {
+export const STEPS: Record<BoltName, (probe: Probe, acked: boolean) => Execute> = {
   relay:
     () =>
     ({ id, text }, out) => {
@@ -51,7 +51,7 @@ const STEPS: Record<BoltName, (probe: Probe, acked: boolean) => Execute> = {
   },
 };
 
-function addSource(topology: Topology, { acked, textsPath, socketPath }: ChainParams) {
+export function addSource(topology: Topology, { acked, textsPath, socketPath }: ChainParams) {
   return topology.spout('source', {
     output: FIELDS,
     open(context, spoutOut) {

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
+#include <thread>
 #include <utility>
 
 #include "ring/waiter.h"
@@ -25,9 +26,10 @@ class BlockingWaiter {
 
   // Returns when a watched end is ready.
   void wait() {
-    if (strategy_ == WaitStrategy::kSpin) {
-      while (!waiter_.spin(kSpinTime)) {
-      }
+    if (strategy_ != WaitStrategy::kPark && waiter_.isAnyReady()) {
+      letOthersGetAhead();
+    } else if (strategy_ == WaitStrategy::kSpin) {
+      while (!waiter_.spin(kYieldPeriod)) std::this_thread::yield();
     } else if (strategy_ == WaitStrategy::kPark || !waiter_.spin(kSpinTime)) {
       park();
     }
@@ -36,6 +38,17 @@ class BlockingWaiter {
  private:
   // A few times what it costs to park and be woken.
   static constexpr std::chrono::microseconds kSpinTime{50};
+  // The thread that we wait for may be waiting for this core. Where it is not, a yield returns at once.
+  static constexpr std::chrono::microseconds kYieldPeriod{4};
+  static constexpr std::chrono::microseconds kHeadStart{2};
+
+  // More came while the last batch was handled, so the other end is streaming. Each look takes from it the cache
+  // lines that it is writing, and to follow at its heels would slow it severalfold.
+  static void letOthersGetAhead() {
+    const auto until = std::chrono::steady_clock::now() + kHeadStart;
+    while (std::chrono::steady_clock::now() < until) {
+    }
+  }
 
   void park() {
     while (waiter_.tryPark()) {

@@ -24,15 +24,15 @@ class Reader final : public End {
   // The record stays valid until `release`.
   [[nodiscard]] std::optional<Record> tryNext() {
     if (!isReady()) return std::nullopt;
-    RecordHeader* header = ring().recordAt(next_);
-    // Padding is claimed, published and released together with the record after it, so that record is there.
-    if (header->lengthBytes == kPadding) [[unlikely]] {
-      next_ = ring().endOfLap(next_);
-      header = ring().recordAt(next_);
-    }
-    const auto [lengthBytes, tag] = *header;
-    next_ += recordBytes(lengthBytes);
-    return Record{{reinterpret_cast<std::byte*>(header + 1), lengthBytes}, tag};
+    return take();
+  }
+
+  // Passes on the records that are there at one look, and releases them.
+  template <typename Handle>
+  void handleBatch(const Handle& handle) {
+    available_ = barrier().slowest();
+    while (next_ < available_) handle(take());
+    release();
   }
 
   // Hands back every record that `tryNext` has returned.
@@ -51,9 +51,29 @@ class Reader final : public End {
  private:
   [[nodiscard]] bool isWaiting() const override { return true; }
 
+  Record take() {
+    RecordHeader* header = ring().recordAt(next_);
+    // The step comes from the last record, behind a branch. So where lengths repeat, the processor goes on to the
+    // next record without waiting for this header to arrive from the writer's cache.
+    if (header->lengthBytes != lengthBytes_) [[unlikely]] {
+      // Padding is claimed, published and released together with the record after it, so that record is there.
+      if (header->lengthBytes == kPadding) {
+        next_ = ring().endOfLap(next_);
+        header = ring().recordAt(next_);
+      }
+      lengthBytes_ = header->lengthBytes;
+      stepBytes_ = recordBytes(lengthBytes_);
+    }
+    next_ += stepBytes_;
+    return Record{{reinterpret_cast<std::byte*>(header + 1), lengthBytes_}, header->tag};
+  }
+
   uint64_t next_;
   // The barrier when it was last read. Up to here, reading looks at no other thread's sequence.
   uint64_t available_;
+  // Of the last record.
+  uint32_t lengthBytes_ = 0;
+  uint64_t stepBytes_ = recordBytes(0);
 };
 
 }  // namespace waterspout::ring

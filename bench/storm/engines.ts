@@ -11,6 +11,8 @@ import type { ChainParams } from '../subjects/storm/topology.js';
 export interface Timing {
   /** The rate is read over windows of this length, until it has stopped rising. */
   readonly windowMs: number;
+  /** Before the first window, for each worker after the first: their compilers compete for the cores. */
+  readonly warmUpMsPerPeer: number;
   /** At a fixed rate, nothing counts for this long, so that the code for idling is compiled too. */
   readonly settleMs: number;
 }
@@ -31,7 +33,7 @@ export interface Engine {
 
 export function waterspout(unfused: boolean): Engine {
   return {
-    timing: { windowMs: 750, settleMs: 1000 },
+    timing: { windowMs: 750, warmUpMsPerPeer: 1000, settleMs: 1000 },
     prepare: async () => (params) => {
       const exited = trial<ChainParams>('storm/topology', { ...params, unfused })();
       return { watch: exited, procFolderOf: (pid) => `/proc/${pid}`, stop: () => exited };
@@ -49,7 +51,7 @@ export const sharedCluster = shared(
 /** In a sweep the windows are shorter, and one topology's workers exit while the next one's start. */
 export function storm(settings: StormConfig, isSweep = false): Engine {
   return {
-    timing: { windowMs: isSweep ? 2000 : 3000, settleMs: 2000 },
+    timing: { windowMs: isSweep ? 2000 : 3000, warmUpMsPerPeer: 18_000, settleMs: 2000 },
     async prepare() {
       const jar = await compileJar(join(ROOT, 'bench/subjects/storm/java'), await clientJars());
       const cluster = await sharedCluster();

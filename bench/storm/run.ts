@@ -17,7 +17,7 @@ const LEAST_WINDOWS = 4;
 const MOST_WINDOWS = 10;
 /** A window that beats all before it by more than this is still warming up. */
 const RISE = 1.05;
-export const FIXED_RATE_MS = 3000;
+export const FIXED_RATE_MS = 2000;
 const TIMED_TUPLES = 50_000;
 
 /** Deploys, lets `use` measure, checks the answers, and stops. */
@@ -70,6 +70,7 @@ export class Run {
 
   /** The source's tuples that are done with, per second, in the best window. It starts flat out. */
   async peakRate(): Promise<number> {
+    await sleep(this.timing.warmUpMsPerPeer * (this.shape.workers - 1));
     const rates: number[] = [];
     const isRising = () => rates[rates.length - 1] > RISE * Math.max(...rates.slice(0, -1));
     while (rates.length < LEAST_WINDOWS || (isRising() && rates.length < MOST_WINDOWS)) {
@@ -146,8 +147,8 @@ export class Run {
   }
 
   private doneIn(reports: readonly Report[]): number {
-    if (this.shape.acked) return sourceIn(reports).finished;
-    return total(this.sinksIn(reports), 'finished') / this.workload.fanOut;
+    const arrived = total(this.sinksIn(reports), 'finished') / this.workload.fanOut;
+    return this.shape.acked ? Math.min(arrived, sourceIn(reports).finished) : arrived;
   }
 
   private sinksIn(reports: readonly Report[]): Report[] {

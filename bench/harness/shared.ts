@@ -5,14 +5,14 @@ const releases: (() => Promise<void>)[] = [];
 /** Gives the way to get it. It is opened on first use, and lasts until `releaseShared`. */
 export function shared<Thing>(
   open: () => Promise<Thing>,
-  close: (thing: Thing) => Promise<void>,
+  close?: (thing: Thing) => Promise<void>,
 ): () => Promise<Thing> {
   let opening: Promise<Thing> | undefined;
   return () => {
     opening ??= open().then((thing) => {
-      releases.push(() => {
+      releases.push(async () => {
         opening = undefined;
-        return close(thing);
+        await close?.(thing);
       });
       return thing;
     });

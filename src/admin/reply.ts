@@ -1,0 +1,17 @@
+import type { OutgoingHttpHeaders } from 'node:http';
+
+export interface Reply {
+  readonly status: number;
+  readonly type: string;
+  readonly body: string;
+  readonly headers?: OutgoingHttpHeaders;
+}
+
+export const text = (status: number, line: string, headers?: OutgoingHttpHeaders): Reply => ({
+  status,
+  type: 'text/plain; charset=utf-8',
+  body: `${line}\n`,
+  headers,
+});
+
+export const json = (value: unknown): Reply => ({ status: 200, type: 'application/json', body: JSON.stringify(value) });

@@ -1,0 +1,66 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { packageRoot } from '../base/package-root.js';
+import { type Overview, Watcher } from '../diagnosis/index.js';
+import { type App, WaterspoutError } from '../index.js';
+import type { Access } from './guard.js';
+import { json, type Reply, text } from './reply.js';
+
+/** The dashboard's rates are of this much time. Its first come sooner. */
+const OVERVIEW_MS = 1800;
+const FIRST_OVERVIEW_MS = 400;
+
+export interface Route {
+  /** A change takes POST, and all else GET. */
+  readonly access: Access;
+  answer(): Reply | Promise<Reply>;
+}
+
+/** By path. Until `starting` resolves, only the probes and the page itself have an answer. */
+export function routesOf(starting: Promise<App>, stopTimeoutMs: number | undefined): ReadonlyMap<string, Route> {
+  let run: { readonly app: App; readonly watcher: Watcher } | null = null;
+  starting.then(
+    (app) => {
+      run = { app, watcher: new Watcher(app) };
+    },
+    () => {},
+  );
+  const started = () => {
+    if (run === null) throw new WaterspoutError('STOPPED', 'The run has not started yet');
+    return run;
+  };
+  const read = (answer: (watcher: Watcher) => Promise<Reply>): Route => ({
+    access: 'read',
+    answer: () => answer(started().watcher),
+  });
+  const change = (outcome: string, act: (app: App) => Promise<void>): Route => ({
+    access: 'change',
+    answer: () => act(started().app).then(() => text(200, outcome)),
+  });
+  return new Map<string, Route>([
+    ['/healthz', { access: 'probe', answer: () => text(200, 'ok') }],
+    ['/readyz', { access: 'probe', answer: () => (run?.app.isReady ? text(200, 'ready') : text(503, 'not ready')) }],
+    ['/', { access: 'read', answer: page }],
+    ['/metrics', read(metrics)],
+    ['/diagnosis', read(async (watcher) => json(await watcher.findings()))],
+    ['/overview', read(overview)],
+    ['/activate', change('The spouts are active.', (app) => app.activate())],
+    ['/deactivate', change('The spouts are paused.', (app) => app.deactivate())],
+    ['/stop', change('The run has drained and stopped.', (app) => app.stop({ timeoutMs: stopTimeoutMs }))],
+  ]);
+}
+
+async function page(): Promise<Reply> {
+  const body = await readFile(join(packageRoot(), 'dist', 'dashboard.html'), 'utf8');
+  return { status: 200, type: 'text/html; charset=utf-8', body };
+}
+
+async function metrics(watcher: Watcher): Promise<Reply> {
+  const { prometheusText } = await import('./prometheus.js');
+  return { status: 200, ...(await prometheusText(await watcher.read())) };
+}
+
+async function overview(watcher: Watcher): Promise<Reply> {
+  const activity = await watcher.activity(OVERVIEW_MS, FIRST_OVERVIEW_MS);
+  return json({ activity, findings: await watcher.findingsSoFar() } satisfies Overview);
+}

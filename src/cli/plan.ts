@@ -1,0 +1,76 @@
+import { resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { counted } from '../base/amounts.js';
+import { prepareRun } from '../control/prepare.js';
+import type { Run } from '../task/runtime.js';
+import { DEFAULT_STREAM } from '../topology/declaration.js';
+import type { Edge } from '../topology/graph.js';
+import type { Plan, TaskPlan } from '../topology/plan.js';
+import { optionsOf, type RunFlags } from './flags.js';
+import { loadRunnable } from './flux.js';
+import { textLogger } from './logger.js';
+import { mermaidOf } from './plan-mermaid.js';
+import { waysOf } from './plan-ways.js';
+
+/** Loads the module and plans its run. No task is opened. */
+export async function showPlan(
+  module: string,
+  args: readonly string[],
+  flags: RunFlags,
+  asMermaid: boolean,
+): Promise<string> {
+  const path = resolve(module);
+  process.argv.splice(1, Infinity, path, ...args);
+  const url = pathToFileURL(path).href;
+  const { topology, options } = await loadRunnable(url, flags, optionsOf(flags), textLogger(flags.logLevel));
+  // Every peer has the same plan.
+  const { run } = prepareRun(topology, options.peers ? { index: 0, ...options } : options);
+  const describeEdge = (edge: Edge) => [groupingOf(edge), waysOf(edge, run.plan).join(', ')];
+  const describeThread = (executor: number) => placeOf(run.plan, executor);
+  return asMermaid ? mermaidOf(run, describeThread, describeEdge) : tablesOf(run, describeEdge);
+}
+
+function tablesOf({ graph, plan }: Run, describeEdge: (edge: Edge) => string[]): string {
+  const threads = plan.executors.filter(({ onHost }) => !onHost);
+  const workers = new Set(threads.map(({ worker }) => worker)).size;
+  const where =
+    threads.length === 0 ? 'the host' : `${counted(threads.length, 'thread')} in ${counted(workers, 'worker')}`;
+  const taskRow = ({ id, component, index, executor }: TaskPlan) => {
+    const node = graph.components[component];
+    const kind = `${node.port?.kind ?? node.kind}${node.isolated ? ', isolated' : ''}`;
+    return [String(id), node.id, String(index), kind, placeOf(plan, executor)];
+  };
+  const edgeRow = (edge: Edge) => [edge.stream.component.id, edge.to.id, ...describeEdge(edge)];
+  return [
+    `${oneLine(graph.name)}: ${counted(plan.tasks.length, 'task')} on ${where}`,
+    table([['TASK', 'COMPONENT', 'INDEX', 'KIND', 'RUNS ON'], ...plan.tasks.map(taskRow)]),
+    table([['FROM', 'TO', 'GROUPING', 'BY'], ...graph.edges.map(edgeRow)]),
+  ].join('\n\n');
+}
+
+/** Threads have the numbers that metrics give them. */
+function placeOf({ executors }: Plan, executor: number): string {
+  const { worker, onHost } = executors[executor];
+  return onHost ? 'host' : `worker ${worker}, thread ${executor}`;
+}
+
+function groupingOf({ grouping, stream }: Edge): string {
+  const fields =
+    'fields' in grouping ? `(${grouping.fields.map((index) => stream.schema[index].name).join(', ')})` : '';
+  return `${grouping.kind}${fields}${stream.name === DEFAULT_STREAM ? '' : ` of ${stream.name}`}`;
+}
+
+function table(rows: readonly (readonly string[])[]): string {
+  const cells = rows.map((row) => row.map(oneLine));
+  const widths = cells[0].map((_, column) => Math.max(...cells.map((row) => row[column].length)));
+  return cells
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widths[column]))
+        .join('  ')
+        .trimEnd(),
+    )
+    .join('\n');
+}
+
+const oneLine = (text: string) => (/\p{Cc}/u.test(text) ? JSON.stringify(text) : text);

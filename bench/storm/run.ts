@@ -10,13 +10,15 @@ import { HALTED, nowMs, paced } from '../subjects/storm/schedule.js';
 import type { Engine, Timing } from './engines.js';
 import { Probes, until } from './probes.js';
 import { type Shape, taskCount } from './shapes.js';
-import { cpuMs, peakResidentBytes } from './usage.js';
+import { compilerCpuMs, cpuMs, peakResidentBytes } from './usage.js';
 import { total, Workload } from './workload.js';
 
 const LEAST_WINDOWS = 4;
-const MOST_WINDOWS = 10;
+const MOST_WINDOWS = 8;
 /** A window that beats all before it by more than this is still warming up. */
 const RISE = 1.05;
+/** So is one in which the JVM's compiler takes more than this share of a core. */
+const COMPILING = 0.1;
 export const FIXED_RATE_MS = 2000;
 const TIMED_TUPLES = 50_000;
 
@@ -73,8 +75,10 @@ export class Run {
     await sleep(this.timing.warmUpMsPerPeer * (this.shape.workers - 1));
     const rates: number[] = [];
     const isRising = () => rates[rates.length - 1] > RISE * Math.max(...rates.slice(0, -1));
-    while (rates.length < LEAST_WINDOWS || (isRising() && rates.length < MOST_WINDOWS)) {
+    for (let isSteady = false; rates.length < (isSteady ? LEAST_WINDOWS : MOST_WINDOWS); ) {
+      const compiledMs = compilerCpuMs(this.workers);
       rates.push((await this.watchFor(this.timing.windowMs)).rate);
+      isSteady = !isRising() && compilerCpuMs(this.workers) - compiledMs < COMPILING * this.timing.windowMs;
     }
     return Math.max(...rates);
   }

@@ -1,6 +1,6 @@
 // What processes have used, by Linux's own account. Each is given as its folder in /proc.
 
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 
 const MS_PER_TICK = 10;
 
@@ -13,6 +13,19 @@ export function cpuMs(processes: readonly string[]): number {
     const [userTicks, systemTicks] = text.slice(text.lastIndexOf(')')).split(' ').slice(12).map(Number);
     return (userTicks + systemTicks) * MS_PER_TICK;
   });
+}
+
+/** That of a JVM's optimising compiler. It is 0 for any other process. */
+export function compilerCpuMs(processes: readonly string[]): number {
+  const threads = processes.flatMap((folder) => readdirSync(`${folder}/task`).map((id) => `${folder}/task/${id}`));
+  return threads.reduce((sum, thread) => {
+    try {
+      return readFileSync(`${thread}/comm`, 'utf8').startsWith('C2 Compiler') ? sum + cpuMs([thread]) : sum;
+    } catch {
+      // The thread has ended since it was listed.
+      return sum;
+    }
+  }, 0);
 }
 
 export function peakResidentBytes(processes: readonly string[]): number {

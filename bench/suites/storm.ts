@@ -32,6 +32,7 @@ const FIGURES: Case['figures'] = {
 
 function caseOf(shape: Shape): Case {
   const winner = () => readWinners()[shape.name];
+  const sweptRate = () => Math.max(...Object.values(winner().tried));
   /** From the first run of storm-tuned, which goes first. If that subject is left out, the sweep's figure serves. */
   let stormsPeak: number | undefined;
 
@@ -39,10 +40,10 @@ function caseOf(shape: Shape): Case {
     return withRun(engine, itsShape, async (run) => {
       if (name === UNFUSED) run.assertUnfused();
       const rate = await run.peakRate();
-      stormsPeak ??= name === TUNED ? rate : Math.max(...Object.values(winner().tried));
+      stormsPeak ??= name === TUNED ? rate : sweptRate();
       const fixed = await run.atFixedRate(stormsPeak / 2);
       return {
-        rate,
+        rate: Math.max(rate, fixed.rate),
         'fixed rate': fixed.rate,
         p50: fixed.latencyMs(0.5),
         p99: fixed.latencyMs(0.99),
@@ -59,7 +60,8 @@ function caseOf(shape: Shape): Case {
     runs: 1,
     prepare: () =>
       `Storm ${STORM_VERSION}, which wants a core for each executor. ${new Workload(shape).describe()} ` +
-      `Latency (to the ${shape.acked ? 'ack' : 'last bolt'}) and CPU are over ${FIXED_RATE_MS} ms at half of ${TUNED}'s rate.`,
+      `Latency (to the ${shape.acked ? 'ack' : 'last bolt'}) and CPU are over ${FIXED_RATE_MS} ms at half of ${TUNED}'s rate, ` +
+      `which was ${sweptRate().toLocaleString('en')} in the sweep.`,
     subjects: {
       [TUNED]: () => measure(TUNED, stormWith(winner().config), { ...shape, tasks: winner().tasks }),
       [DEFAULT]: () => measure(DEFAULT, stormWith({}), shape),

@@ -13,6 +13,7 @@ const ENTRY_POINTS = {
   cli: 'src/cli/main.ts',
   'bench-trial': 'src/cli/bench/trial-main.ts',
   flux: 'src/cli/flux-module.ts',
+  'storm-child': 'src/cli/storm-child.ts',
   thread: 'src/supervisor/thread-main.ts',
   sampler: 'src/metrics/sampler-main.ts',
   worker: 'src/supervisor/workers/worker-main.ts',

@@ -4,6 +4,7 @@ import { Command } from 'commander';
 import { benchCommand } from './bench/command.js';
 import { type RunFlags, runFlags } from './flags.js';
 import { Run } from './run.js';
+import { stormCommand } from './storm.js';
 
 const { version, description } = createRequire(import.meta.url)('waterspout/package.json');
 
@@ -21,5 +22,7 @@ const run = program
 for (const flag of runFlags()) run.addOption(flag);
 
 program.addCommand(benchCommand());
+
+program.addCommand(stormCommand());
 
 program.parse();

@@ -3,6 +3,7 @@ import { allocate } from './allocate.js';
 import { call } from './call.js';
 import { channel } from './channel.js';
 import { components } from './components.js';
+import { disruptor } from './disruptor.js';
 import { micro } from './micro.js';
 import { storm } from './storm.js';
 import { threads } from './threads.js';
@@ -21,4 +22,5 @@ export const suites: Readonly<Record<string, readonly Case[]>> = {
   allocate,
   wide,
   storm,
+  disruptor,
 };

@@ -19,6 +19,20 @@ TEST(Ring, ShowsABatchOnlyOnceItIsPublished) {
   EXPECT_EQ(drain(reader), (Tags{INT32_MIN, -1, INT32_MAX}));
 }
 
+TEST(Ring, HandlesAndReleasesOnlyWhatWasThereAtOneLook) {
+  const TestRing test;
+  Writer writer(test.ring);
+  Reader reader(test.ring, 0);
+  for (const int32_t tag : {1, 2}) trySend(writer, tag, 8);
+  Tags handled;
+  reader.handleBatch([&](Record record) {
+    handled.push_back(record.tag);
+    trySend(writer, record.tag + 2, 8);
+  });
+  EXPECT_EQ(handled, (Tags{1, 2}));
+  EXPECT_EQ(fill(writer, 8), kCapacityBytes / 16 - 2);
+}
+
 TEST(Ring, UsesEveryByteAndReusesOnlyWhatIsReleased) {
   const TestRing test;
   Writer writer(test.ring);

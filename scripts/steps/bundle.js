@@ -1,4 +1,5 @@
 import { chmodSync, copyFileSync, rmSync } from 'node:fs';
+import { bundleDashboard } from './dashboard.js';
 import { readJson } from './dependencies.js';
 import { fail } from './run.js';
 
@@ -6,6 +7,8 @@ const ENTRY_POINTS = {
   index: 'src/index.ts',
   io: 'src/io/index.ts',
   channel: 'src/channel/index.ts',
+  admin: 'src/admin/index.ts',
+  diagnosis: 'src/diagnosis/index.ts',
   drpc: 'src/drpc/index.ts',
   storm: 'src/storm/index.ts',
   kafka: 'src/kafka/index.ts',
@@ -38,6 +41,7 @@ export async function bundle() {
     optimization: { inlineConst: { mode: 'all', pass: 3 } },
     output: { dir: 'dist', format: 'esm', chunkFileNames: 'chunk-[hash].js', comments: false },
   }).catch((/** @type {Error} */ error) => fail(error.message));
+  await bundleDashboard().catch((/** @type {Error} */ error) => fail(error.message));
   chmodSync('dist/cli.js', 0o755);
   // zod is bundled, because the few checks that we use load far faster than the whole package.
   copyFileSync('node_modules/zod/LICENSE', 'dist/zod.LICENSE');

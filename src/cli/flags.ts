@@ -1,6 +1,7 @@
 import { InvalidArgumentError, Option } from 'commander';
 import type { Options } from '../base/options.js';
 import { messageOf } from '../base/preview.js';
+import { adminFlag } from './admin.js';
 import { drpcFlag } from './drpc.js';
 import { type FluxOptions, fluxFlags } from './flux.js';
 import { LOG_THRESHOLDS, type LogThreshold } from './logger.js';
@@ -13,6 +14,7 @@ export interface RunFlags extends FluxOptions {
   readonly logLevel: LogThreshold;
   readonly stopTimeoutMs: number;
   readonly peers?: readonly string[];
+  readonly admin?: string;
   readonly drpc?: readonly string[];
   readonly param?: Pairs;
   readonly params?: Pairs;
@@ -41,6 +43,7 @@ export function runFlags(): Option[] {
     setting('--max-overflow-bytes <bytes>', 'what one task may emit while downstream is full'),
     setting('--max-call-bytes <bytes>', 'the largest request of a call, and its replies together'),
     setting('--wait <strategy>', 'what an idle thread does: adaptive, spin or park'),
+    adminFlag(),
     drpcFlag(),
     setting('--transport-batch-bytes <bytes>', 'how much is gathered into one write to a socket'),
     setting('--transport-buffer-bytes <bytes>', "the kernel's buffers for each socket"),
@@ -62,7 +65,7 @@ export function runFlags(): Option[] {
 
 /** Only what was given, so that the topology's own defaults hold for the rest. `start` checks the values. */
 export function optionsOf({ dryRun, filter, envFilter, resources, ...flags }: RunFlags): Options {
-  const { logLevel, stopTimeoutMs, drpc, param, params, ...settings } = flags;
+  const { logLevel, stopTimeoutMs, admin, drpc, param, params, ...settings } = flags;
   const options = nest(settings);
   return param || params ? { ...options, params: { ...params, ...param } } : options;
 }

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { benchCommand } from './bench/command.js';
 import { type RunFlags, runFlags } from './flags.js';
+import { addOperatingCommands } from './operate.js';
 import { Run } from './run.js';
 import { stormCommand } from './storm.js';
 
@@ -21,6 +22,7 @@ const run = program
   .action((module: string, args: string[], flags: RunFlags) => new Run(flags).begin(module, args));
 for (const flag of runFlags()) run.addOption(flag);
 
+addOperatingCommands(program);
 program.addCommand(benchCommand());
 
 program.addCommand(stormCommand());

@@ -1,9 +1,12 @@
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { inspect } from 'node:util';
+import type { AdminServer } from '../admin/index.js';
 import { systemClock } from '../base/clock.js';
+import { deferred } from '../base/promises.js';
 import type { DrpcServer } from '../drpc/index.js';
 import { type App, start } from '../index.js';
+import { startAdmin } from './admin.js';
 import { startDrpc } from './drpc.js';
 import { describeRun } from './dry-run.js';
 import { optionsOf, type RunFlags } from './flags.js';
@@ -23,6 +26,7 @@ export class Run {
   private progress: ProgressLine | undefined;
   /** Unset while the module loads. */
   private starting: Promise<App> | undefined;
+  private admin: AdminServer | undefined;
   private drpc: DrpcServer | undefined;
   private pipeClosedAtMs: number | undefined;
   private hasStarted = false;
@@ -49,8 +53,14 @@ export class Run {
     const { topology, options } = await loadRunnable(moduleUrl, this.flags, optionsOf(this.flags), logger);
     if (this.exiting) return;
     if (this.flags.dryRun) return void process.stdout.write(describeRun(topology, options));
+    const { admin, stopTimeoutMs } = this.flags;
+    const started = deferred<App>();
+    // First, so that a port in use costs no input, and the probes are answered while peers meet.
+    if (admin !== undefined) this.admin = await startAdmin(started.promise, admin, stopTimeoutMs, logger);
+    if (this.exiting) return;
     this.starting = start(topology, options);
     const app = await this.starting;
+    started.resolve(app);
     this.hasStarted = true;
     if (app.threads === 0) this.output.serveTasks();
     if (this.flags.drpc) this.drpc = await startDrpc(app, topology, this.flags.drpc, logger);
@@ -116,7 +126,7 @@ export class Run {
     if (this.exiting) return;
     this.exiting = true;
     this.progress?.stop();
-    await this.drpc?.close();
+    await Promise.all([this.drpc?.close(), this.admin?.close()]);
     await this.output.flush();
     releaseSignals();
     process.exit();

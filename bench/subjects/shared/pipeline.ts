@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { threadId } from 'node:worker_threads';
-import { type Context, type Metrics, start, type Topology } from 'waterspout';
+import { type App, type Context, type Metrics, start, type Topology } from 'waterspout';
 import { assertAllArrived, SAMPLE_FIELDS, sampleMaker, Tally, type Workload } from './samples.js';
 import { steadyRate, type Timing } from './steady-rate.js';
 
@@ -55,8 +55,14 @@ export function gaugesOf({ gauges }: Metrics, component: string, name: string): 
 }
 
 /** Gives the steady rate of acks, or of untracked arrivals, and the final metrics once it has checked them. */
-export async function runPipeline(topology: Topology, params: PipelineParams, onMeasured?: () => void) {
+export async function runPipeline(
+  topology: Topology,
+  params: PipelineParams,
+  onMeasured?: () => void,
+  onStarted?: (app: App) => Promise<unknown>,
+) {
   const app = await start(topology, { threads: params.threads, params: { ...params } });
+  await onStarted?.(app);
   const rate = await steadyRate(params, async () => {
     const { source, sink } = (await app.metrics()).components;
     return params.acked ? source.acked : sink.executed;

@@ -1,0 +1,48 @@
+import { blockUntil, each, numbers, opened, scenarios, sleep } from '../support/scenario.mjs';
+
+export const ODD = 'a "b"\n\\c\u001b[2J';
+
+const trickle = () =>
+  numbers(Infinity, {
+    emit: (out, n) => sleep(2).then(() => out.emit({ n }, n)),
+    methods: () => ({ fail() {} }),
+  });
+
+export default scenarios(import.meta.url, {
+  plain(topology) {
+    topology.bolt(
+      'sink',
+      each(topology.spout('source', trickle()).shuffleGrouping(), () => {}, { parallelism: 2 }),
+    );
+  },
+
+  oddNames(topology) {
+    const source = topology.spout(`source ${ODD}`, trickle());
+    const count = (_tuple, _out, context) => {
+      context.counter(`latencyMs ${ODD}`, { statusCode: ODD, status_code: '200', le: '1', [ODD]: 'x' }).add();
+      context.gauge('depth_total', { name: 'mine' }).set(-Infinity);
+    };
+    topology.bolt(
+      `sink ${ODD}`,
+      each([source.fieldsGrouping('n').as('one'), source.fieldsGrouping('n').as('two')], count),
+    );
+  },
+
+  slowToOpen(topology) {
+    const source = topology.spout('source', trickle());
+    topology.bolt('sink', {
+      inputs: [source.shuffleGrouping()],
+      open: (context) => opened(context, 'open').then(() => ({ execute() {} })),
+    });
+  },
+
+  stuck(topology) {
+    const source = topology.spout('source', numbers(1));
+    topology.bolt(
+      `stuck ${ODD}`,
+      each(source.shuffleGrouping(), function waitForTheGate(_tuple, _out, context) {
+        blockUntil(context, 'gate');
+      }),
+    );
+  },
+});

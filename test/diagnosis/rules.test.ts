@@ -250,6 +250,10 @@ describe('oversubscribed', () => {
     expect(first(crowded(), inWorkers).advice).toMatch(/--workers 2 --threads 1$/);
   });
 
+  test("does not take V8's helpers for a pool while the executors are too many", () => {
+    expect(first(crowded(), { threads: starving(), others: starving() }).advice).toMatch(/--threads/);
+  });
+
   test("counts a component's own pool", () => {
     const pooled = [source(), work([{ waiting: 1, open: 4, limit: 4, backlogged: 1 }])];
     expect(diagnose(pooled, { others: starving() })).toMatchObject([

@@ -18,13 +18,15 @@ export const oversubscribed: Rule = (activity) =>
     const starved = sumOf(busy, (each) => each.starved) / demand;
     if (busy.length <= Math.max(1, cores) || demand < 1.4 * cores || starved < 0.25) return [];
     const others = busy.filter(({ thread }) => thread === null).length;
-    const { component, advice } = others > 1 ? blamePool(activity, machine) : blameExecutors(activity, machine);
+    // Too many executors also keep V8's helpers busy, so they are blamed first.
+    const isPool = others > 1 && busy.length - others <= Math.ceil(cores);
+    const { component, advice } = isPool ? blamePool(activity, machine) : blameExecutors(activity, machine);
     return {
       kind: 'oversubscribed',
       component: component.id,
       evidence:
         `${busy.length} busy threads share ${counted(cores, 'core')}, and spend ${percent(starved)} of their time waiting for one.` +
-        (others > 1
+        (isPool
           ? ` ${others} of them are no executors, and ${quoted(component.id)} is the likeliest to use them.`
           : ''),
       advice,

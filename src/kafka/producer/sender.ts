@@ -21,6 +21,9 @@ const REQUEST_BYTES = 8 * 2 ** 20;
 /** Past this, the bolt takes no more input. */
 const QUEUE_BYTES = 16 * 2 ** 20;
 
+/** While every turn of the event loop brings records, requests are at least this far apart. */
+const GATHERING_MS = 10;
+
 const TOO_LARGE_CODES = ['MESSAGE_TOO_LARGE', 'RECORD_LIST_TOO_LARGE'];
 const BAD_RECORD_CODES = [...TOO_LARGE_CODES, 'INVALID_RECORD', 'INVALID_TIMESTAMP'];
 /** The broker has lost track of our sequence, and wrote nothing. */
@@ -35,6 +38,9 @@ export class Sender {
   private readonly outages = new Map<PartitionQueue, Outage>();
   /** For the queues that have none. None of them has used it. */
   private identity: Identity | null = null;
+  private hasNewRecords = false;
+  private isGathering = false;
+  private sentAt = -Infinity;
 
   constructor(
     private readonly delivery: Delivery,
@@ -55,11 +61,22 @@ export class Sender {
   add(queue: PartitionQueue, record: OutgoingRecord, input: Input, now: number): void {
     if (queue.batches.length === 0) this.waiting.add(queue);
     queue.append(record, input, now);
+    this.hasNewRecords = true;
   }
 
-  /** Sends all that can be sent now. */
+  /** Sends all that can be sent, unless records are still pouring in. A request costs as much as hundreds of them. */
   pump(): void {
-    if (this.context.signal.aborted) return;
+    if (this.isGathering || this.context.signal.aborted) return;
+    this.isGathering = this.hasNewRecords && performance.now() - this.sentAt < GATHERING_MS;
+    this.hasNewRecords = false;
+    if (!this.isGathering) return this.sendAll();
+    setImmediate(() => {
+      this.isGathering = false;
+      this.pump();
+    });
+  }
+
+  private sendAll(): void {
     const requests = new Map<number, { queues: PartitionQueue[]; bytes: number }>();
     for (const queue of this.waiting) {
       const leader = this.cluster.leaderOf(queue);
@@ -74,6 +91,7 @@ export class Sender {
   }
 
   private async send(leader: number, queues: readonly PartitionQueue[]): Promise<void> {
+    this.sentAt = performance.now();
     this.busyLeaders.add(leader);
     for (const queue of queues) queue.isBusy = true;
     const errorOf = await this.produce(leader, queues).catch((error) => () => error);

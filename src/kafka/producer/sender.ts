@@ -69,7 +69,10 @@ export class Sender {
     if (this.isGathering || this.context.signal.aborted) return;
     this.isGathering = this.hasNewRecords && performance.now() - this.sentAt < GATHERING_MS;
     this.hasNewRecords = false;
-    if (!this.isGathering) return this.sendAll();
+    if (!this.isGathering) {
+      this.sendAll();
+      return;
+    }
     setImmediate(() => {
       this.isGathering = false;
       this.pump();

@@ -1,5 +1,6 @@
 // The cases. Their shapes are those of Storm's own storm-perf.
 
+import { THREADS } from '../harness/case.js';
 import type { BoltName, ChainParams } from '../subjects/storm/topology.js';
 
 export interface Shape extends Pick<ChainParams, 'bolts' | 'tasks' | 'acked' | 'workers'> {
@@ -27,6 +28,11 @@ export const countsWords = ({ bolts }: Shape) => bolts.includes('count');
 /** With as few tasks as still put a share of the counting in every worker. */
 export function narrowed(shape: Shape): Shape {
   return { ...shape, tasks: { count: shape.workers } };
+}
+
+/** With a task of each bolt on every thread, as `parallelism: 'auto'` gives. That lets a sender call its own. */
+export function onEveryThread(shape: Shape): Shape {
+  return { ...shape, tasks: Object.fromEntries(shape.bolts.map((bolt) => [bolt, THREADS])) };
 }
 
 export function taskCount({ bolts, tasks }: Shape): number {

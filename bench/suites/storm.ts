@@ -2,7 +2,7 @@ import { STORM_VERSION } from '../../interop/storm/cluster.js';
 import { type Case, type Figure, OURS, type Subject } from '../harness/case.js';
 import { type Engine, storm as stormWith, waterspout } from '../storm/engines.js';
 import { FIXED_RATE_MS, withRun } from '../storm/run.js';
-import { narrowed, SHAPES, type Shape } from '../storm/shapes.js';
+import { narrowed, onEveryThread, SHAPES, type Shape } from '../storm/shapes.js';
 import { readWinners } from '../storm/tuning.js';
 import { Workload } from '../storm/workload.js';
 
@@ -60,12 +60,13 @@ function caseOf(shape: Shape): Case {
     runs: 1,
     prepare: () =>
       `Storm ${STORM_VERSION}, which wants a core for each executor. ${new Workload(shape).describe()} ` +
+      `Ours has a task of each bolt on every thread, and ${UNFUSED} as few as Storm's best. ` +
       `Latency (to the ${shape.acked ? 'ack' : 'last bolt'}) and CPU are over ${FIXED_RATE_MS} ms at half of ${TUNED}'s rate, ` +
       `which was ${sweptRate().toLocaleString('en')} in the sweep.`,
     subjects: {
       [TUNED]: () => measure(TUNED, stormWith(winner().config), { ...shape, tasks: winner().tasks }),
       [DEFAULT]: () => measure(DEFAULT, stormWith({}), shape),
-      [OURS]: () => measure(OURS, waterspout(false), shape),
+      [OURS]: () => measure(OURS, waterspout(false), onEveryThread(shape)),
       [UNFUSED]: () => measure(UNFUSED, waterspout(true), narrowed(shape)),
     },
     figures: FIGURES,

@@ -22,6 +22,7 @@ export class CreditWindow {
   bytes = SMALLEST_WINDOW_BYTES;
   /** Spent, and not yet granted back. */
   outstandingBytes = 0;
+  private mostBytes = LARGEST_WINDOW_BYTES;
   private unanswered = 0;
   private heldBack = false;
   private periodStart = Number.NaN;
@@ -37,6 +38,11 @@ export class CreditWindow {
     const asks = eager || this.outstandingBytes * 4 >= this.bytes;
     if (asks) this.unanswered++;
     return asks;
+  }
+
+  /** From its next change, it grows no further than this. */
+  cap(bytes: number): void {
+    this.mostBytes = Math.min(LARGEST_WINDOW_BYTES, Math.ceil(bytes));
   }
 
   /** The sender has more, and must wait. */
@@ -63,6 +69,6 @@ export class CreditWindow {
   }
 
   private resize(bytes: number): void {
-    this.bytes = Math.min(LARGEST_WINDOW_BYTES, Math.max(SMALLEST_WINDOW_BYTES, Math.ceil(bytes)));
+    this.bytes = Math.max(SMALLEST_WINDOW_BYTES, Math.min(this.mostBytes, Math.ceil(bytes)));
   }
 }

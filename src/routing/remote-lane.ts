@@ -20,6 +20,9 @@ import {
 import type { Peer } from './peer.js';
 import type { Pressure } from './pressure.js';
 
+/** Between threads, a longer queue of tracked tuples adds to their latency and to cache misses, and nothing to their rate. */
+const MOST_TRACKED_TUPLES = 4096;
+
 interface Sealed {
   readonly body: FrameBody;
   readonly byteLength: number;
@@ -205,7 +208,10 @@ export class RemoteLane {
   }
 
   private send({ body, byteLength, tuples, chargedBytes }: Sealed): void {
-    const asks = this.window.spend(byteLength + chargedBytes + tuples * TUPLE_OVERHEAD_BYTES, this.isWatched);
+    const bytes = byteLength + chargedBytes + tuples * TUPLE_OVERHEAD_BYTES;
+    const isCapped = this.owner !== 0 && this.peer.link.sharedMemory !== undefined;
+    this.window.cap(isCapped ? (bytes / tuples) * MOST_TRACKED_TUPLES : Infinity);
+    const asks = this.window.spend(bytes, this.isWatched);
     this.peer.sendData(frameTag(this.lane, asks), byteLength, body);
   }
 

@@ -30,6 +30,17 @@ class Lane {
   }
 }
 
+test('a window grows no further than its cap, and again once that is lifted', () => {
+  const window = new CreditWindow();
+  const sizes = [3000, 3000, 3000, Infinity].map((cap) => {
+    window.cap(cap);
+    window.holdBack();
+    window.grant(0, 0, true, 0);
+    return window.bytes;
+  });
+  expect(sizes).toEqual([2048, 3000, 3000, 12_000]);
+});
+
 test('a closed window always has a grant coming, and what is on its way is bounded', () => {
   const step = fc.record({
     bytes: fc.oneof(fc.integer({ min: 32, max: 300 }), fc.integer({ min: 32, max: 5_000_000 })),

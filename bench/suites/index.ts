@@ -5,6 +5,7 @@ import { channel } from './channel.js';
 import { components } from './components.js';
 import { disruptor } from './disruptor.js';
 import { micro } from './micro.js';
+import { operate } from './operate.js';
 import { storm } from './storm.js';
 import { threads } from './threads.js';
 import { transport } from './transport.js';
@@ -21,6 +22,7 @@ export const suites: Readonly<Record<string, readonly Case[]>> = {
   call,
   allocate,
   wide,
+  operate,
   storm,
   disruptor,
 };

@@ -3,7 +3,11 @@ import { allocate } from './allocate.js';
 import { call } from './call.js';
 import { channel } from './channel.js';
 import { components } from './components.js';
+<<<<<<< Updated upstream
 import { disruptor } from './disruptor.js';
+=======
+import { kafka } from './kafka.js';
+>>>>>>> Stashed changes
 import { micro } from './micro.js';
 import { operate } from './operate.js';
 import { storm } from './storm.js';
@@ -24,5 +28,9 @@ export const suites: Readonly<Record<string, readonly Case[]>> = {
   wide,
   operate,
   storm,
+<<<<<<< Updated upstream
   disruptor,
+=======
+  kafka,
+>>>>>>> Stashed changes
 };

@@ -9,7 +9,7 @@ import { promisify } from 'node:util';
 import type { Workload } from '../storm/workload.js';
 import type { PythonBolt } from '../subjects/multilang/topology.js';
 
-const TUPLES = 20_000;
+const TUPLES = 10_000;
 const PIPELINE = `cat "$1" | python3 "$2" | grep -c '"command": "ack"' || true`;
 
 const framed = (message: unknown) => `${JSON.stringify(message)}\nend\n`;
@@ -28,7 +28,7 @@ export async function rateAlone(bolt: PythonBolt, workload: Workload, readsTaskI
     );
     const input = join(folder, 'input');
     writeFileSync(input, framed({ conf: {}, context, pidDir: folder }) + messages.join(''));
-    const env = { ...process.env, PYTHONPATH: bolt.libraries };
+    const env = { ...process.env, PYTHONPATH: bolt.libraries, PYTHONUNBUFFERED: '' };
     const startMs = performance.now();
     const { stdout } = await promisify(execFile)('bash', ['-c', PIPELINE, 'bash', input, bolt.script], { env });
     assert.equal(Number(stdout), length, 'The child acked the wrong number of tuples');

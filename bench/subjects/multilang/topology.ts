@@ -19,7 +19,7 @@ export default function build(params: ShellParams): Topology {
   const topology = new Topology('shell', import.meta.url);
   const child = shellBolt({
     command: ['python3', params.script],
-    env: { PYTHONPATH: params.libraries },
+    env: { PYTHONPATH: params.libraries, PYTHONUNBUFFERED: '' },
     output: FIELDS,
   });
   const split = topology.bolt('split', {

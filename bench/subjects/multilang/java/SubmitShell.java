@@ -14,7 +14,7 @@ public final class SubmitShell {
   static final class Split extends ShellBolt implements IRichBolt {
     Split(String script, String libraries) {
       super("python3", script);
-      setEnv(Map.of("PYTHONPATH", libraries));
+      setEnv(Map.of("PYTHONPATH", libraries, "PYTHONUNBUFFERED", ""));
       changeChildCWD(false);
     }
 

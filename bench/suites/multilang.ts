@@ -14,13 +14,15 @@ import { Workload } from '../storm/workload.js';
 const SHAPE: Shape = { name: 'word count', bolts: ['split', 'count'], tasks: {}, acked: true, workers: 1 };
 const ALONE = 'the child alone';
 
-/** Without a limit on what is pending, Storm queues far more than the child gets through. */
+/**
+ * Without a limit on what is pending, Storm queues far more than the child gets through.
+ * With a producer batch size, the last of a ShellBolt's tuples are never delivered.
+ */
 const STORMS = {
   'storm-default': { 'topology.max.spout.pending': 1000 },
   'storm-tuned': {
     'topology.max.spout.pending': 2000,
     'topology.shellbolt.max.pending': 1000,
-    'topology.producer.batch.size': 100,
     'topology.disable.loadaware.messaging': true,
     'topology.stats.sample.rate': 0.0005,
     'topology.bolt.wait.progressive.level2.count': 0,

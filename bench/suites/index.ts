@@ -3,12 +3,10 @@ import { allocate } from './allocate.js';
 import { call } from './call.js';
 import { channel } from './channel.js';
 import { components } from './components.js';
-<<<<<<< Updated upstream
 import { disruptor } from './disruptor.js';
-=======
 import { kafka } from './kafka.js';
->>>>>>> Stashed changes
 import { micro } from './micro.js';
+import { multilang } from './multilang.js';
 import { operate } from './operate.js';
 import { storm } from './storm.js';
 import { threads } from './threads.js';
@@ -28,9 +26,7 @@ export const suites: Readonly<Record<string, readonly Case[]>> = {
   wide,
   operate,
   storm,
-<<<<<<< Updated upstream
+  multilang,
   disruptor,
-=======
   kafka,
->>>>>>> Stashed changes
 };

@@ -1,6 +1,5 @@
 import { join, relative } from 'node:path';
 import { KAFKA_VERSION } from '../../interop/kafka/jvm.js';
-import { roundsFor } from '../harness/calibrate.js';
 import { type Case, OURS, type Readings, THREADS } from '../harness/case.js';
 import { CACHE } from '../harness/paths.js';
 import { plotLag } from '../kafka/lag-plot.js';
@@ -41,13 +40,14 @@ function backlog(): Case {
 }
 
 function heavyParsing(): Case {
-  const timing: Timing = { warmUpMs: 1500, measureMs: 4000 };
-  const microseconds = 50;
-  const on = (threads: number) => () => drainRate(ours({ threads, rounds: roundsFor(microseconds) }), timing);
+  const timing: Timing = { warmUpMs: 2500, measureMs: 4000 };
+  const rounds = 50;
+  const on = (threads: number) => () => drainRate(ours({ threads, rounds }), timing);
   const oneThread = 'waterspout, one thread';
   return {
     name: 'heavy parsing',
-    prepare: () => `Each record takes ${microseconds} µs more. The spout has its own thread. ${describeTiming(timing)}`,
+    prepare: () =>
+      `Each record is parsed ${rounds} more times. The spout has its own thread. ${describeTiming(timing)}`,
     subjects: { [OURS]: on(THREADS), [oneThread]: on(1) },
     figures: { ...RATES, rate: { ...RATES.rate, comparisons: [{ over: [oneThread], atLeast: 1.5 }] } },
   };

@@ -2,14 +2,13 @@
 
 import { once } from 'node:events';
 import { regionOf } from '../../../examples/support/orders.js';
-import { burn } from '../shared/samples.js';
 
 export interface ProxyParams {
   readonly brokers: string;
   readonly input: string;
   /** Names the group, and begins the names of the output topics. */
   readonly name: string;
-  /** Of `burn`, for each record. */
+  /** How many more times each record is parsed. */
   readonly rounds?: number;
 }
 
@@ -17,11 +16,9 @@ export const COMMIT_MS = 1000;
 /** So that a peer's two processes share the partitions out before the warm-up is over. */
 export const HEARTBEAT_MS = 300;
 
-let carried = 0;
-
 /** Throws for a bad order. */
 export function parse(value: Buffer | null, rounds = 0): string {
-  carried = burn(carried, rounds);
+  for (let round = 0; round < rounds; round++) regionOf(value);
   return regionOf(value);
 }
 

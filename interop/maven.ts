@@ -73,7 +73,11 @@ function filesIn(folder: string): string[] {
 }
 
 /** The folder that `fill` makes from these inputs. It appears whole or not at all, so processes can share the cache. */
-export async function cached(kind: string, inputs: readonly (string | Buffer)[], fill: (scratch: string) => Promise<void>) {
+export async function cached(
+  kind: string,
+  inputs: readonly (string | Buffer)[],
+  fill: (scratch: string) => Promise<void>,
+) {
   const hash = inputs.reduce((sum, input) => sum.update(input).update('\0'), createHash('sha256'));
   const folder = join(CACHE, `${kind}-${hash.digest('hex').slice(0, 16)}`);
   if (existsSync(folder)) return folder;

@@ -21,8 +21,10 @@ const REQUEST_BYTES = 8 * 2 ** 20;
 /** Past this, the bolt takes no more input. */
 const QUEUE_BYTES = 16 * 2 ** 20;
 
-/** While every turn of the event loop brings records, requests are at least this far apart. */
-const GATHERING_MS = 10;
+/** While the thread is busy, requests are at least this far apart. */
+const GATHERING_MS = 50;
+/** A turn of the event loop that takes this long has had work to do. */
+const BUSY_TURN_MS = 0.2;
 
 const TOO_LARGE_CODES = ['MESSAGE_TOO_LARGE', 'RECORD_LIST_TOO_LARGE'];
 const BAD_RECORD_CODES = [...TOO_LARGE_CODES, 'INVALID_RECORD', 'INVALID_TIMESTAMP'];
@@ -38,7 +40,7 @@ export class Sender {
   private readonly outages = new Map<PartitionQueue, Outage>();
   /** For the queues that have none. None of them has used it. */
   private identity: Identity | null = null;
-  private hasNewRecords = false;
+  private hasHadWork = false;
   private isGathering = false;
   private sentAt = -Infinity;
 
@@ -61,19 +63,21 @@ export class Sender {
   add(queue: PartitionQueue, record: OutgoingRecord, input: Input, now: number): void {
     if (queue.batches.length === 0) this.waiting.add(queue);
     queue.append(record, input, now);
-    this.hasNewRecords = true;
+    this.hasHadWork = true;
   }
 
-  /** Sends all that can be sent, unless records are still pouring in. A request costs as much as hundreds of them. */
+  /** Sends all that can be sent, unless the thread is busy making more. A request costs as much as hundreds of records. */
   pump(): void {
     if (this.isGathering || this.context.signal.aborted) return;
-    this.isGathering = this.hasNewRecords && performance.now() - this.sentAt < GATHERING_MS;
-    this.hasNewRecords = false;
+    this.isGathering = this.hasHadWork && performance.now() - this.sentAt < GATHERING_MS;
+    this.hasHadWork = false;
     if (!this.isGathering) {
       this.sendAll();
       return;
     }
+    const turnAt = performance.now();
     setImmediate(() => {
+      this.hasHadWork ||= performance.now() - turnAt >= BUSY_TURN_MS;
       this.isGathering = false;
       this.pump();
     });

@@ -9,13 +9,13 @@ import { ROOT, subjectPath } from '../harness/paths.js';
 import { type Deployment, type Engine, sharedCluster } from '../storm/engines.js';
 import type { PythonBolt, ShellParams } from '../subjects/multilang/topology.js';
 
-const ON_STORM = { windowMs: 1500, settleMs: 0 };
+const ON_STORM = { windowMs: 1500, warmUpMsPerPeer: 0, settleMs: 0 };
 
 let submitted = 0;
 
 export function ourHost(bolt: PythonBolt, threads?: number): Engine {
   return {
-    timing: { windowMs: 750, settleMs: 0 },
+    timing: { windowMs: 750, warmUpMsPerPeer: 0, settleMs: 0 },
     prepare: async () => (params) => {
       const exited = trial<ShellParams>('multilang/topology', { ...params, ...bolt, unfused: false, threads })();
       return { watch: exited, procFolderOf: (pid) => `/proc/${pid}`, stop: () => exited };

@@ -7,7 +7,7 @@ import type { PoolParams } from '../subjects/call/pools.js';
 import type { RoundTripParams } from '../subjects/call/round-trips.js';
 import { describeTiming, type Timing } from '../subjects/shared/steady-rate.js';
 
-const TIMING: Timing = { warmUpMs: 700, measureMs: 500 };
+const TIMING: Timing = { warmUpMs: 1200, measureMs: 600 };
 const LATENCY_TIMING: Timing = { warmUpMs: 400, measureMs: 400 };
 const FLOOD_TIMING: Timing = { warmUpMs: 600, measureMs: 1200 };
 /** One long run, since p99.9 needs thousands of requests. */

@@ -5,7 +5,7 @@ import type { PipelineParams } from '../subjects/shared/pipeline.js';
 import { describeTiming, type Timing } from '../subjects/shared/steady-rate.js';
 import type { PostMessageParams } from '../subjects/threads/post-message.js';
 
-const TIMING: Timing = { warmUpMs: 400, measureMs: 600 };
+const TIMING: Timing = { warmUpMs: 900, measureMs: 600 };
 
 function hop(characters: number, acked: boolean, atLeast?: number): Case {
   const params = { ...TIMING, characters };

@@ -6,7 +6,7 @@ import type { DelayTrial } from '../subjects/sockets/delay.js';
 import type { TopologyParams } from '../subjects/sockets/topology.js';
 
 export const KIB = 1024;
-export const TIMING: Timing = { warmUpMs: 400, measureMs: 600 };
+export const TIMING: Timing = { warmUpMs: 900, measureMs: 600 };
 export const SAMPLES = { ...TIMING, characters: 84 };
 export const TWO_WORKERS = { workers: 2, threads: 1 };
 

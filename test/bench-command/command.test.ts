@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -69,6 +70,36 @@ test('untracked tuples have a throughput and no latency', async () => {
   expect(readFileSync(svg, 'utf8')).not.toContain('NaN');
 });
 
+test('tracked tuples that are never acked are no throughput', async () => {
+  const flags = ['--param=trouble=hold', '--max-spout-pending=auto', '--warm-up-ms=0', '--measure-ms=500'];
+  const { results, best } = JSON.parse((await bench(...flags, '--json=-').ended).stdout);
+  expect([results[0].tuplesPerSecond, best]).toEqual([0, null]);
+}, 60_000);
+
+test('a process that a task has started does not outlive its run', async () => {
+  const log = project({})('log');
+  await bench('--param=trouble=child', '--param=count=1', ...UNTIL_THE_END, '--log', log).ended;
+  const { child } = opened(log)[1];
+  // An orphan may stay listed until somebody reaps it.
+  const state = () => spawnSync('ps', ['-o', 'stat=', '-p', child], { encoding: 'utf8' }).stdout.trim();
+  await expect.poll(state, { timeout: 5000 }).toMatch(/^(Z.*)?$/);
+}, 60_000);
+
+test('it takes a Flux file, with its flags', async () => {
+  const path = project({
+    'spout.mjs': `export default {
+      output: { n: 'int32' },
+      open: () => ({ nextTuple(out) { out.emit({ n: 1 }); out.end(); } }),
+    };`,
+    'dev.properties': 'name=filled\n',
+    'main.yaml': `name: \${name}\nspouts: [{ id: source, module: ./spout.mjs }]\n`,
+  });
+  const flags = ['--filter', path('dev.properties'), '--threads=1', '--runs=1', '--json=-'];
+  const { code, stdout, stderr } = await node([CLI, 'bench', path('main.yaml'), ...flags]).ended;
+  expect(code, stderr).toBe(0);
+  expect(JSON.parse(stdout).topology).toBe('filled');
+}, 60_000);
+
 test('a setting that fails says why, and the others go on', async () => {
   const flags = ['--sweep=params.trouble=throw,exit,none', '--param=count=1', '--runs=2', '--json=-'];
   const { code, stdout, stderr } = await bench(...flags, ...UNTIL_THE_END).ended;
@@ -97,6 +128,7 @@ test.each([
   [['--runs=0'], 'a whole number from 1'],
   [['-'], 'Standard input can be read only once'],
   [['--svg=no/such/folder.svg'], '--svg cannot write'],
+  [['--svg=-'], 'only --json can go to standard output'],
   [['in.jsonl', '--json=./in.jsonl'], 'uses that file for something else'],
 ])('%j is refused before any run', async (flags, message) => {
   const { code, stderr } = await node([CLI, 'bench', PACED, ...flags], { cwd: project({})() }).ended;

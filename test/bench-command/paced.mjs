@@ -1,4 +1,5 @@
 // One tuple at a time through a bolt that waits for `params.delayMs`. It ends after `params.count`, if that is given.
+import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Topology } from 'waterspout';
 
@@ -20,8 +21,10 @@ export default ({ delayMs = 1, count = Infinity, tracked = true, trouble, ...res
       console.error('noise');
       if (trouble === 'exit') process.exit(7);
       if (trouble === 'hang') return new Promise(() => {});
+      if (trouble === 'child') console.log(JSON.stringify({ child: spawn('sleep', ['20'], { stdio: 'ignore' }).pid }));
       return {
         async execute(tuple, out) {
+          if (trouble === 'hold') return void out.hold();
           if (trouble === 'throw') throw new Error('out of order');
           await sleep(delayMs);
           out.emit(tuple);

@@ -49,14 +49,15 @@ export async function bench(module: string, args: readonly string[], flags: Benc
 }
 
 /** Before the first run, so that a slip wastes none. */
-function checkFiles(inputs: readonly string[], { json, svg, log }: BenchFlags): void {
+function checkFiles(inputs: readonly string[], { json, svg, log, filter }: BenchFlags): void {
   if (inputs.includes(STANDARD_STREAM)) {
     throw invalidOption('Standard input can be read only once, and bench runs the topology many times. Give it a file');
   }
-  const taken = inputs.map((input) => resolve(input));
+  const taken = inputs.concat(filter ?? []).map((input) => resolve(input));
   for (const [flag, path] of Object.entries({ json: json === STANDARD_STREAM ? undefined : json, svg, log })) {
     if (path === undefined) continue;
     try {
+      if (path === STANDARD_STREAM) throw new Error('only --json can go to standard output');
       if (taken.includes(resolve(path))) throw new Error('the command uses that file for something else');
       const stats = statSync(path, { throwIfNoEntry: false });
       if (stats?.isDirectory()) throw new Error('it is a folder');
@@ -70,10 +71,11 @@ function checkFiles(inputs: readonly string[], { json, svg, log }: BenchFlags): 
 
 function entriesOf(module: string, args: readonly string[], flags: BenchFlags, given: Flags): Entry[] {
   const timing = { warmUpMs: flags.warmUpMs, measureMs: flags.measureMs };
+  const flux = { filter: flags.filter, envFilter: flags.envFilter, resources: flags.resources };
   return settingsOf(flags.sweep ?? [], given).map((setting) => {
     const options = optionsOf(setting.flags as unknown as RunFlags);
     checkOptions(options, null);
-    return { values: setting.values, trial: { module, args, options, timing }, readings: [] };
+    return { values: setting.values, trial: { module, args, flux, options, timing }, readings: [] };
   });
 }
 

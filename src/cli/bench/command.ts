@@ -1,8 +1,9 @@
 import { Command, InvalidArgumentError, type Option } from 'commander';
 import { optionsOf, type RunFlags, runFlags } from '../flags.js';
+import { type FluxOptions, fluxFlags } from '../flux.js';
 import { type Sweep, sweepParser } from './sweep.js';
 
-export interface BenchFlags {
+export interface BenchFlags extends FluxOptions {
   readonly sweep?: readonly Sweep[];
   readonly warmUpMs: number;
   readonly measureMs: number;
@@ -39,7 +40,9 @@ export function benchCommand(): Command {
     .option('--json <file>', 'write the results as JSON; with -, to standard output in place of the table')
     .option('--svg <file>', 'write a plot')
     .option('--log <file>', 'append what the topology prints and logs, which is otherwise dropped');
-  for (const flag of settings) command.addOption(flag.helpGroup('Options of the topology, as for waterspout run:'));
+  const fluxNames = fluxFlags().map((flag) => flag.name());
+  for (const flag of [...settings, ...runFlags().filter((each) => fluxNames.includes(each.name()))])
+    command.addOption(flag.helpGroup('Options of the topology, as for waterspout run:'));
 
   return command.action(async (module: string, args: string[], flags: BenchFlags & Record<string, unknown>) => {
     const given = settings.map((flag) => flag.attributeName()).filter((name) => flags[name] !== undefined);

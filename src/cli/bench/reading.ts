@@ -29,20 +29,23 @@ export interface Reading {
 
 /**
  * `warming` are from the warm-up, in order. A run that has ended is warmed up by its first part instead: the same
- * share, of its time and of its tuples, as the warm-up would have been. Null if no spout has emitted.
+ * share, of its time and of its tuples, as the warm-up would have been. `pending` names the spouts that still have trees
+ * open. Null if no spout has emitted.
  */
 export function readingOf(
   warming: readonly Snapshot[],
   last: Snapshot,
   ended: boolean,
   timing: Timing,
+  pending: readonly string[] = [],
 ): Reading | null {
   const spouts = Object.keys(last.metrics.latencies);
   const total = (snapshot: Snapshot | undefined, counterOf: (spout: string) => 'emitted' | 'acked' | 'failed') =>
     snapshot ? spouts.reduce((sum, spout) => sum + snapshot.metrics.components[spout][counterOf(spout)], 0) : 0;
   if (total(last, () => 'emitted') === 0) return null;
 
-  const isTracked = (spout: string) => last.metrics.components[spout].acked + last.metrics.components[spout].failed > 0;
+  const isTracked = (spout: string) =>
+    pending.includes(spout) || last.metrics.components[spout].acked + last.metrics.components[spout].failed > 0;
   const tuplesAt = (snapshot?: Snapshot) => total(snapshot, (spout) => (isTracked(spout) ? 'acked' : 'emitted'));
   const share = timing.warmUpMs / (timing.warmUpMs + timing.measureMs);
   const isEarly = (snapshot: Snapshot) =>

@@ -3,9 +3,9 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
-import { type App, start, type Topology, WaterspoutError } from '../../index.js';
+import { type App, start, WaterspoutError } from '../../index.js';
 import { graphOf } from '../../topology/build-graph.js';
-import { loadTopology } from '../../topology/load.js';
+import { loadRunnable } from '../flux.js';
 import { textLogger } from '../logger.js';
 import { OwnOutput } from '../own-output.js';
 import { describeFailure } from '../report.js';
@@ -20,11 +20,11 @@ const NOTHING_EMITTED =
 
 const output = new OwnOutput(() => {});
 
-async function run({ module, args, options, timing }: Trial): Promise<Outcome> {
+async function run({ module, args, flux, options: given, timing }: Trial): Promise<Outcome> {
   process.argv.splice(1, Infinity, module, ...args);
-  const topology = (await loadTopology(pathToFileURL(module).href, options.params ?? {})) as Topology;
+  const { topology, options } = await loadRunnable(pathToFileURL(module).href, flux, given, textLogger('info'));
   const graph = graphOf(topology);
-  const app = await start(topology, { ...options, logger: textLogger('info') });
+  const app = await start(topology, options);
   if (app.threads === 0) output.serveTasks();
   for (const { id, port } of graph.components) if (port?.kind === 'output') app.subscribe({ id }, () => {});
 
@@ -48,7 +48,16 @@ async function watch(app: App, timing: Timing): Promise<Reading | null> {
     warming.push(await snapshot());
   }
   ended ||= await endsWithin(timing.measureMs);
-  return readingOf(warming, await snapshot(), ended, timing);
+  const last = await snapshot();
+  return readingOf(warming, last, ended, timing, ended ? [] : await pendingSpouts(app));
+}
+
+/** Looking starts the sampler, so it comes after the measurement. */
+async function pendingSpouts(app: App): Promise<string[]> {
+  const { components } = await app.observe();
+  return components.flatMap(({ id, kind, tasks }) =>
+    kind === 'spout' && tasks.some(({ open }) => open > 0) ? id : [],
+  );
 }
 
 async function answer(outcome: Outcome): Promise<void> {

@@ -2,12 +2,14 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import type { Options } from '../../base/options.js';
+import type { FluxOptions } from '../flux.js';
 import type { Reading, Timing } from './reading.js';
 
 /** One run of one setting. */
 export interface Trial {
   readonly module: string;
   readonly args: readonly string[];
+  readonly flux: FluxOptions;
   readonly options: Options;
   readonly timing: Timing;
 }
@@ -24,7 +26,7 @@ export interface Supervision {
 /** `trial-main.ts`, as it is built. */
 const MAIN = fileURLToPath(new URL('bench-trial.js', import.meta.url));
 
-/** Runs it in a fresh process, which is gone when this resolves. */
+/** Runs it in a fresh process, which is gone when this resolves, with those that it has started. */
 export async function runTrial(trial: Trial, { log, patienceMs, signal }: Supervision): Promise<Outcome> {
   // Detached, so that Ctrl-C reaches the command alone, and the run does not seem to have failed.
   const child = fork(MAIN, { stdio: ['ignore', log, log, 'ipc'], serialization: 'advanced', detached: true });
@@ -51,6 +53,16 @@ export async function runTrial(trial: Trial, { log, patienceMs, signal }: Superv
   } finally {
     clearTimeout(deadline);
     signal.removeEventListener('abort', interrupt);
+    if (child.pid !== undefined) killGroup(child.pid);
+  }
+}
+
+/** What is left of one run would take cores from the next. */
+function killGroup(leader: number): void {
+  try {
+    process.kill(-leader, 'SIGKILL');
+  } catch {
+    // Nothing was left.
   }
 }
 

@@ -7,7 +7,7 @@ import { invalidOption } from '../base/option-rules.js';
 import { messageOf } from '../base/preview.js';
 import type { Address } from '../base/settings.js';
 import { Guard } from './guard.js';
-import { type Reply, text } from './reply.js';
+import { type Reply, SIGNATURE, text } from './reply.js';
 import type { Route } from './routes.js';
 
 const MOST_CONNECTIONS = 256;
@@ -16,6 +16,7 @@ const RECEIVE_TIMEOUT_MS = 10_000;
 const LAST_ANSWERS_MS = 1000;
 
 const ON_EVERY_REPLY = {
+  [SIGNATURE]: '1',
   'cache-control': 'no-store',
   'x-content-type-options': 'nosniff',
   // The page carries the rest of its policy itself.

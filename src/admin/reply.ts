@@ -1,5 +1,8 @@
 import type { OutgoingHttpHeaders } from 'node:http';
 
+/** The header by which a client tells the endpoint from another server at that address. */
+export const SIGNATURE = 'waterspout-admin';
+
 export interface Reply {
   readonly status: number;
   readonly type: string;

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { type IncomingMessage, request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { tokenFromEnvironment } from '../admin/options.js';
+import { SIGNATURE } from '../admin/reply.js';
 import { WaterspoutError } from '../base/errors.js';
 import { addressOf } from '../base/listening.js';
 import { messageOf } from '../base/preview.js';
@@ -11,18 +12,15 @@ import type { Finding } from '../diagnosis/index.js';
 const DIAGNOSIS_TIMEOUT_MS = 30_000;
 
 export async function fetchFindings(address: string): Promise<Finding[]> {
-  const { type, body } = await ask(address, 'GET', '/diagnosis', AbortSignal.timeout(DIAGNOSIS_TIMEOUT_MS));
-  const findings = type === 'application/json' ? JSON.parse(body) : null;
-  if (Array.isArray(findings)) return findings;
-  throw new WaterspoutError('FAILED', `What answers at ${address} is not the admin endpoint of a run`);
+  return JSON.parse(await ask(address, 'GET', '/diagnosis', AbortSignal.timeout(DIAGNOSIS_TIMEOUT_MS)));
 }
 
 /** Gives the run's own words for the outcome. */
-export async function requestChange(address: string, change: string): Promise<string> {
-  return (await ask(address, 'POST', `/${change}`)).body;
+export function requestChange(address: string, change: string): Promise<string> {
+  return ask(address, 'POST', `/${change}`);
 }
 
-async function ask(address: string, method: string, path: string, signal?: AbortSignal) {
+async function ask(address: string, method: string, path: string, signal?: AbortSignal): Promise<string> {
   // As `run` prints it, or as `--admin` takes it.
   const { host, port } = addressOf(address.replace(/^http:\/\/(.*?)\/?$/, '$1'), 'An admin address');
   const token = tokenFromEnvironment();
@@ -31,10 +29,16 @@ async function ask(address: string, method: string, path: string, signal?: Abort
     request({ host, port, method, path, headers, signal }).end(),
     'response',
   ).catch((cause) => {
-    const why = signal?.aborted ? 'it did not answer in time' : messageOf(cause) || cause.code;
-    throw new WaterspoutError('FAILED', `No run answers at ${address}: ${why}. Was it started with --admin?`);
+    const why = signal?.aborted
+      ? 'the time ran out. With --threads 0, a task that blocks silences the endpoint'
+      : `${messageOf(cause) || cause.code}. Was it started with --admin?`;
+    throw new WaterspoutError('FAILED', `No run answers at ${address}: ${why}`);
   });
+  if (response.headers[SIGNATURE] === undefined) {
+    const problem = `What answers at ${address}, with status ${response.statusCode}, is not the admin endpoint of a run`;
+    throw new WaterspoutError('FAILED', problem);
+  }
   const body = await text(response);
-  if (response.statusCode === 200) return { type: response.headers['content-type'], body };
+  if (response.statusCode === 200) return body;
   throw new WaterspoutError('FAILED', `${address} answered ${response.statusCode}: ${body.trim().slice(0, 4000)}`);
 }

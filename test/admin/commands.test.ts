@@ -1,5 +1,7 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { fileURLToPath } from 'node:url';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { CLI, node, project } from '../cli/processes.js';
 import { asPeer, freeAddresses, until } from '../workers/launch.js';
 import { ODD } from './scenarios.mjs';
@@ -60,6 +62,17 @@ test('deactivate, activate and stop steer a run, and only with its token', async
     stderr: expect.stringMatching(/No run answers.*--admin/),
   });
 }, 60_000);
+
+test.each(['stop', 'doctor'])('%s does not take some other server for a run', async (command) => {
+  const server = createServer((_request, response) => response.setHeader('content-type', 'application/json').end('[]'));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  expect(await cli([command, server.address().port]).ended).toMatchObject({
+    code: 1,
+    stdout: '',
+    stderr: expect.stringContaining('is not the admin endpoint of a run'),
+  });
+});
 
 test('any peer shows the whole run, and only worker 0 gives it to Prometheus', async () => {
   const addresses = await freeAddresses(2);

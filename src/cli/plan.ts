@@ -1,6 +1,8 @@
+import { once } from 'node:events';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { counted } from '../base/amounts.js';
+import { WaterspoutError } from '../base/errors.js';
 import { prepareRun } from '../control/prepare.js';
 import type { Run } from '../task/runtime.js';
 import { DEFAULT_STREAM } from '../topology/declaration.js';
@@ -22,7 +24,11 @@ export async function showPlan(
   const path = resolve(module);
   process.argv.splice(1, Infinity, path, ...args);
   const url = pathToFileURL(path).href;
-  const { topology, options } = await loadRunnable(url, flags, optionsOf(flags), textLogger(flags.logLevel));
+  const stalled = once(process, 'beforeExit').then(() => {
+    throw new WaterspoutError('FAILED', `${path} awaits a promise that nothing is left to settle.`);
+  });
+  const loading = loadRunnable(url, flags, optionsOf(flags), textLogger(flags.logLevel));
+  const { topology, options } = await Promise.race([loading, stalled]);
   // Every peer has the same plan.
   const { run } = prepareRun(topology, options.peers ? { index: 0, ...options } : options);
   const describeEdge = (edge: Edge) => [groupingOf(edge), waysOf(edge, run.plan).join(', ')];

@@ -78,3 +78,11 @@ test('what run would refuse, it refuses', async () => {
     stderr: expect.stringContaining('"keyed"'),
   });
 });
+
+test('a module that never finishes loading is an error', async () => {
+  const path = project({ 'never.mjs': 'await new Promise(() => {});' })('never.mjs');
+  expect(await node([CLI, 'plan', path]).ended).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('nothing is left to settle'),
+  });
+});

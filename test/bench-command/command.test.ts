@@ -89,7 +89,7 @@ test('it takes a Flux file, with its flags', async () => {
   const path = project({
     'spout.mjs': `export default {
       output: { n: 'int32' },
-      open: () => ({ nextTuple(out) { out.emit({ n: 1 }); out.end(); } }),
+      open: () => ({ nextTuple(out) { out.emit({ n: 1 }, null); out.end(); } }),
     };`,
     'dev.properties': 'name=filled\n',
     'main.yaml': `name: \${name}\nspouts: [{ id: source, module: ./spout.mjs }]\n`,

@@ -100,6 +100,26 @@ describe('skew', () => {
   });
 });
 
+describe('among peers of one core each', () => {
+  const peers = { ...inTwoWorkers, cores: 1, hostnames: ['a', 'b'], settings: { threads: 1 } };
+
+  test('a bottleneck can use the idle core of a peer that has none of its tasks', () => {
+    expect(diagnose([source(), work([{ busy: 1 }])], peers)).toMatchObject([
+      {
+        kind: 'bottleneck',
+        evidence: expect.stringContaining('idle on another machine'),
+        advice: expect.stringMatching(/work=2$/),
+      },
+    ]);
+    expect(kinds([source(), work([{ thread: 0, busy: 0.3 }, { busy: 1 }])], peers)).toEqual([]);
+  });
+
+  test('skew leaves another peer idle', () => {
+    const tasks = [{ thread: 0, executed: 100, busy: 0.1 }, { busy: 1 }];
+    expect(kinds([source(), work(tasks, { grouping: 'fields', fields: ['user'] })], peers)).toEqual(['skew work']);
+  });
+});
+
 describe('waiting', () => {
   const awaiting = (task) => [
     source(),

@@ -20,7 +20,11 @@ export const bottleneck: Rule = (activity) => {
   const everyTask = activity.components.flatMap(({ tasks }) => tasks);
   return boltsOf(activity).flatMap((bolt) => {
     const task = topOf(bolt.tasks, ({ load }) => load);
-    const machine = machineOf(activity, task);
+    const own = machineOf(activity, task);
+    const unused = activity.machines.filter(
+      ({ workers }) => !bolt.tasks.some(({ worker }) => workers.includes(worker)),
+    );
+    const machine = own.spareCores >= IDLE_CORES ? own : topOf([own, ...unused], ({ spareCores }) => spareCores);
     const isHeaviest = everyTask.every((other) => other.thread !== task.thread || other.load <= task.load);
     if (!isShortOfCpu(activity, task) || !isHeaviest || machine.spareCores < IDLE_CORES) return [];
     if (isSkewed(activity, bolt)) return [];
@@ -31,7 +35,8 @@ export const bottleneck: Rule = (activity) => {
       component: bolt.id,
       evidence:
         `${taskName(bolt, task)} takes ${percent(task.load)} of a thread that has no time left, at ` +
-        `${duration((task.load * 1000) / task.rates.executed)} a tuple, while ${idleCores(machine)}.` +
+        `${duration((task.load * 1000) / task.rates.executed)} a tuple, while ${idleCores(machine)}` +
+        (machine === own ? '.' : ' on another machine.') +
         (isBlocking ? ' For most of that time its calls are blocked, and use no CPU.' : ''),
       advice: adviceFor(activity, bolt, task, isBlocking),
       cost: task.load * lostShare(machine, Math.max(1, machine.cores - machine.spareCores)),

@@ -2,7 +2,7 @@ import { percent } from '../../base/amounts.js';
 import type { Activity, ComponentActivity, TaskActivity } from '../activity.js';
 import { sumOf, topOf } from '../figures.js';
 import type { Rule } from '../finding.js';
-import { boltsOf, inputsOf, isShortOfCalls, isShortOfCpu, machineOf, quoted, taskName } from './common.js';
+import { boltsOf, inputsOf, isShortOfCalls, isShortOfCpu, quoted, taskName } from './common.js';
 
 /** The groupings in which the data picks the task. */
 const BY_DATA = new Set(['fields', 'partialKey', 'direct', 'custom']);
@@ -24,7 +24,7 @@ export function isSkewed(activity: Activity, bolt: ComponentActivity): boolean {
 export const skew: Rule = (activity) =>
   boltsOf(activity).flatMap((bolt) => {
     const task = hottestOf(bolt);
-    const hasNoCpu = isShortOfCpu(activity, task) && machineOf(activity, task).spareCores >= 0.3;
+    const hasNoCpu = isShortOfCpu(activity, task) && activity.machines.some(({ spareCores }) => spareCores >= 0.3);
     if (!isSkewed(activity, bolt) || !(hasNoCpu || isShortOfCalls(task))) return [];
     const share = task.rates.executed / bolt.rates.executed;
     const even = 1 / bolt.tasks.length;

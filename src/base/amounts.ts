@@ -1,6 +1,7 @@
 // Figures for people to read, in three digits.
 
 const COMPACT = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
+const WHOLE = new Intl.NumberFormat('en-US', { maximumFractionDigits: 2 });
 const PLAIN = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 3 });
 
 /** Such as 1.25M. */
@@ -19,6 +20,6 @@ export function bytes(count: number): string {
   return `${PLAIN.format(count / 1000 ** step)} ${['B', 'kB', 'MB', 'GB'][step]}`;
 }
 
-/** Such as "1 task" and "2 tasks". */
+/** Such as "1 task" and "1,024 tasks", with every digit. */
 export const counted = (count: number, noun: string): string =>
-  `${PLAIN.format(count)} ${noun}${count === 1 ? '' : 's'}`;
+  `${WHOLE.format(count)} ${noun}${count === 1 ? '' : 's'}`;

@@ -22,7 +22,7 @@ export class ChildProcess {
   private readonly pid: number | undefined;
 
   constructor({ command: [program, ...args], cwd, env }: ChildSettings) {
-    const { WATERSPOUT_SECRET: _ours, ...inherited } = process.env;
+    const { WATERSPOUT_SECRET: _secret, WATERSPOUT_ADMIN_TOKEN: _token, ...inherited } = process.env;
     const child = spawn(program, args, { cwd, env: { ...inherited, ...env }, detached: true });
     const ending = deferred<string>();
     this.pipes = child;

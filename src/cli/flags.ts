@@ -55,7 +55,7 @@ export function runFlags(): Option[] {
     setting('--limits-memory-bytes <bytes>', "each worker process's memory"),
     setting('--limits-heap-bytes <bytes>', "each thread's heap"),
     ...fluxFlags(),
-    new Option('--dry-run', 'check the topology and the flags, print what would run, and exit'),
+    new Option('--dry-run', 'check the topology and the flags, print the plan, and exit'),
     new Option('--log-level <level>', 'the least level that is logged').choices(LOG_THRESHOLDS).default('info'),
     new Option('--stop-timeout-ms <ms>', 'how long a drain may take after a signal, or Infinity')
       .argParser(parseDuration)

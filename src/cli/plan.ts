@@ -4,6 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { counted } from '../base/amounts.js';
 import { WaterspoutError } from '../base/errors.js';
 import { prepareRun } from '../control/prepare.js';
+import type { Options, Topology } from '../index.js';
 import type { Run } from '../task/runtime.js';
 import { DEFAULT_STREAM } from '../topology/declaration.js';
 import type { Edge } from '../topology/graph.js';
@@ -30,10 +31,25 @@ export async function showPlan(
   const loading = loadRunnable(url, flags, optionsOf(flags), textLogger(flags.logLevel));
   const { topology, options } = await Promise.race([loading, stalled]);
   // Every peer has the same plan.
-  const { run } = prepareRun(topology, options.peers ? { index: 0, ...options } : options);
+  return describePlan(topology, options.peers ? { index: 0, ...options } : options, asMermaid);
+}
+
+/** Checks the topology and its options as `start` would, and says what would run. */
+export function describePlan(topology: Topology, options: Options, asMermaid = false): string {
+  const { run } = prepareRun(topology, options);
   const describeEdge = (edge: Edge) => [groupingOf(edge), waysOf(edge, run.plan).join(', ')];
   const describeThread = (executor: number) => placeOf(run.plan, executor);
-  return asMermaid ? mermaidOf(run, describeThread, describeEdge) : tablesOf(run, describeEdge);
+  if (asMermaid) return mermaidOf(run, describeThread, describeEdge);
+  return `${tablesOf(run, describeEdge)}\n\n${settingsOf(run)}`;
+}
+
+function settingsOf({ settings }: Run): string {
+  const { workers, threads, messageTimeoutMs, maxSpoutPending } = settings;
+  const { secret: _hidden, ...transport } = settings.transport;
+  const shown = { workers, threads, messageTimeoutMs, maxSpoutPending, ...(workers > 0 && transport) };
+  return Object.entries(shown)
+    .map(([name, value]) => `${name}=${value}`)
+    .join(' ');
 }
 
 function tablesOf({ graph, plan }: Run, describeEdge: (edge: Edge) => string[]): string {

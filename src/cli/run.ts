@@ -8,7 +8,6 @@ import type { DrpcServer } from '../drpc/index.js';
 import { type App, start } from '../index.js';
 import { startAdmin } from './admin.js';
 import { startDrpc } from './drpc.js';
-import { describeRun } from './dry-run.js';
 import { optionsOf, type RunFlags } from './flags.js';
 import { loadRunnable } from './flux.js';
 import { textLogger } from './logger.js';
@@ -52,7 +51,10 @@ export class Run {
     const logger = textLogger(this.flags.logLevel);
     const { topology, options } = await loadRunnable(moduleUrl, this.flags, optionsOf(this.flags), logger);
     if (this.exiting) return;
-    if (this.flags.dryRun) return void process.stdout.write(describeRun(topology, options));
+    if (this.flags.dryRun) {
+      const { describePlan } = await import('./plan.js');
+      return void process.stdout.write(`${describePlan(topology, options)}\n`);
+    }
     const { admin, stopTimeoutMs } = this.flags;
     const started = deferred<App>();
     // First, so that a port in use costs no input, and the probes are answered while peers meet.

@@ -39,6 +39,8 @@ test('it shows each task and edge, and opens nothing', async () => {
     keyed   loop     global          ring
     loop    loop     shuffle         queue
     loop    results  global          ring
+
+    workers=0 threads=2 messageTimeoutMs=30000 maxSpoutPending=auto
     "
   `);
 });

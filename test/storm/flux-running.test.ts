@@ -91,10 +91,17 @@ test('--dry-run says what would run, and starts no child', async () => {
   expect(await waterspoutRun(path('main.yaml'), '--dry-run', '--threads', 1).ended).toMatchObject({
     code: 0,
     stderr: 'warn: These settings have no effect here: topology.debug\n',
-    stdout: `topology dry
-spout source × 1
-bolt work × 3
-  from source: fields (n)
+    stdout: `dry: 4 tasks on 1 thread in 1 worker
+
+TASK  COMPONENT  INDEX  KIND   RUNS ON
+1     source     0      spout  worker 0, thread 0
+2     work       0      bolt   worker 0, thread 0
+3     work       1      bolt   worker 0, thread 0
+4     work       2      bolt   worker 0, thread 0
+
+FROM    TO    GROUPING   BY
+source  work  fields(n)  call
+
 workers=0 threads=1 messageTimeoutMs=5000 maxSpoutPending=auto
 `,
   });
@@ -116,5 +123,5 @@ test.each([
 
 test('the example', async () => {
   const { code, stdout } = await waterspoutRun(join(ROOT, 'examples/flux/letters.yaml'), '--dry-run').ended;
-  expect([code, stdout]).toEqual([0, expect.stringContaining('from letters: fields (letter)')]);
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/^letters +\S+ +fields\(letter\)/m)]);
 });

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WaterspoutError } from '../base/errors.js';
 import { listenOn } from '../base/listening.js';
@@ -30,9 +31,12 @@ export class Endpoint {
     connectionsCheckingInterval: RECEIVE_TIMEOUT_MS,
   });
   private readonly answering = new Set<Promise<unknown>>();
+  /** The oldest first. */
+  private readonly connections = new Set<Socket>();
+  private readonly awaitingReply = new WeakSet<Socket>();
 
   constructor(private readonly routes: ReadonlyMap<string, Route>) {
-    this.server.maxConnections = MOST_CONNECTIONS;
+    this.server.on('connection', (socket) => this.admit(socket));
   }
 
   async listen(wanted: Address, token: string | null): Promise<Address> {
@@ -49,7 +53,12 @@ export class Endpoint {
       const closed: Promise<unknown> = new Promise((resolve) => response.once('close', resolve));
       this.answering.add(closed);
       void closed.then(() => this.answering.delete(closed));
-      void this.replyTo(request, guard).then((reply) => send(reply, response));
+      const { socket } = request;
+      this.awaitingReply.add(socket);
+      void this.replyTo(request, guard).then((reply) => {
+        this.awaitingReply.delete(socket);
+        send(reply, response);
+      });
     });
     return address;
   }
@@ -59,6 +68,15 @@ export class Endpoint {
     await Promise.race([Promise.all(this.answering), sleep(LAST_ANSWERS_MS, undefined, { ref: false })]);
     this.server.closeAllConnections();
     await closed;
+  }
+
+  /** The oldest idle connection makes room. If the newest were refused, idle ones could fail the probes. */
+  private admit(socket: Socket): void {
+    const { connections } = this;
+    connections.add(socket.once('close', () => connections.delete(socket)));
+    if (connections.size <= MOST_CONNECTIONS) return;
+    const idle = [...connections].find((each) => !this.awaitingReply.has(each)) ?? socket;
+    connections.delete(idle.destroy());
   }
 
   private async replyTo({ url = '', method = '', headers }: IncomingMessage, guard: Guard): Promise<Reply> {

@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { connect } from 'node:net';
 import { expect, test } from 'vitest';
 import { serveAdmin } from 'waterspout/admin';
 import scenarios from './scenarios.mjs';
@@ -86,4 +88,16 @@ test('bad options are refused, and a token is never shown', async () => {
     [undefined, /needs the option listen/],
   ];
   for (const [options, message] of refusals) await expect(serveAdmin(run.app, options)).rejects.toThrow(message);
+});
+
+test('idle connections are limited, and do not keep a probe out', async () => {
+  const { port, get } = await serveStarted(scenarios, 'plain');
+  const idle = [];
+  while (idle.length < 300) {
+    idle.push(connect(port, '127.0.0.1').resume());
+    await once(idle.at(-1), 'connect');
+  }
+  expect((await get('/healthz')).status).toBe(200);
+  await expect.poll(() => idle[0].closed, { timeout: 5000 }).toBe(true);
+  for (const socket of idle) socket.destroy();
 });

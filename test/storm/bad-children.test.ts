@@ -65,7 +65,17 @@ everywhere('a restartable child is replaced, and what it had is replayed', async
   expect(logged(run, 'warn')[0].event).toMatch(/Restarting, because its child .* exited with code 3/);
 });
 
+for (const ending of ['time.sleep(600)', 'os._exit(1)']) {
+  onThreads(1, `an emit that was answered is made, though ${ending} follows`, async ({ launch }) => {
+    const run = await launch('through', misbehaving(`emit([7]); emit([8]); ${ending}`, { restartable: true }));
+    await run.until(() => run.values('got').length === 2);
+    expect(run.values('got')).toEqual([7, 8]);
+    await run.app.stop({ timeoutMs: 1 }).catch(() => {});
+  });
+}
+
 for (const [code, message] of [
+  ['emit([1]); emit([1, 2]); time.sleep(600)', /it emitted \[ 1, 2 \] on a stream/],
   ['1 / 0', /bolt "child" .* exited with code 1. It last said:\n.*ZeroDivisionError.*make the component restartable/s],
   ['ack(each)', /broke the protocol: it acked the tuple '4', which it was never sent or has settled already/],
   ['emit([1, 2])', /it emitted \[ 1, 2 \] on a stream with the fields \[ 'n' \]/],

@@ -31,6 +31,12 @@ export default scenarios(import.meta.url, {
     const child = topology.bolt('child', python(name, source.shuffleGrouping(), { ...options, conf }));
     topology.bolt('sink', sink(child.fieldsGrouping('n')));
   },
+  fanned(topology, { width, parallelism, options }) {
+    const source = topology.spout('source', numbers(3));
+    const child = topology.bolt('child', python('fan_out', source.shuffleGrouping(), { conf: { width }, ...options }));
+    topology.bolt('sink', sink(child.shuffleGrouping(), { parallelism }));
+    topology.bolt('copies', sink(child.allGrouping(), { parallelism: 2 }));
+  },
   routed(topology) {
     const source = topology.spout('source', numbers(6));
     const streams = { chosen: ['n'], squares: { n: 'int32' } };

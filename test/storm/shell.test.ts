@@ -27,6 +27,24 @@ everywhere('a bolt is greeted as Storm would, and told where its emits go', asyn
   expect(existsSync(pidDir)).toBe(false);
 });
 
+for (const [parallelism, answers] of [
+  [1, ['3,4,5', '3,4,5']],
+  [2, ['3,5,6', '4,5,6']],
+]) {
+  onThreads(2, `each emit is told its own tasks, with ${parallelism} to choose from`, async ({ complete }) => {
+    const run = await complete('fanned', { params: { width: 2, parallelism } });
+    expect(noted(run, 'tasks').map((lists) => lists.map(String).sort())).toEqual(Array(3).fill(answers));
+    expect(run.values('got', 'sink')).toHaveLength(6);
+  });
+}
+
+onThreads(1, 'with taskIds: false every emit is answered with none, and made in its order', async ({ complete }) => {
+  const options = { taskIds: false, command: ['python3', 'bolts.py', 'fan_out', '--keep-early-answers'] };
+  const run = await complete('fanned', { params: { width: 500, parallelism: 1, options } });
+  expect(noted(run, 'tasks')).toEqual(Array(3).fill(Array(500).fill([])));
+  expect(run.values('got', 'sink')).toEqual(Array(3).fill(range(500)).flat());
+});
+
 onThreads(2, 'named streams and direct emits', async ({ complete }) => {
   const run = await complete('routed');
   expect(run.valuesByTask('got', 'picked')).toEqual([

@@ -37,7 +37,7 @@ export class BoltSession implements Session, Role {
     private readonly out: TickOut<Fields, Named>,
     private readonly outlets: Outlets,
   ) {
-    this.child = new Child(settings, context, out, this);
+    this.child = new Child(settings, context, out, outlets, this);
   }
 
   /** Returns a promise if the child has enough to do for now. */

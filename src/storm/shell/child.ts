@@ -4,8 +4,10 @@ import { JsonSerializer } from '../wire/json-serializer.js';
 import { MsgpackSerializer } from '../wire/msgpack-serializer.js';
 import type { Listener, Message, Serializer, Source } from '../wire/serializer.js';
 import { Chatter } from './chatter.js';
+import { EarlyAnswers } from './early-answers.js';
 import { handshakeOf } from './handshake.js';
 import type { ChildSettings } from './options.js';
+import type { Outlets } from './outlets.js';
 import { ChildProcess } from './process.js';
 
 const PULSE_MS = 1000;
@@ -36,6 +38,7 @@ export class Child {
   private readonly process: ChildProcess;
   private readonly serializer: Serializer;
   private readonly chatter: Chatter;
+  private readonly early: EarlyAnswers;
   private isGreeted = false;
   /** Why we ended it. */
   private verdict: string | null = null;
@@ -48,10 +51,15 @@ export class Child {
     private readonly settings: ChildSettings,
     private readonly context: Context,
     private readonly pressure: Pressure,
+    outlets: Outlets,
     private readonly role: Role,
   ) {
     this.serializer = settings.serializer === 'json' ? new JsonSerializer() : new MsgpackSerializer();
     this.chatter = new Chatter(context);
+    this.early = new EarlyAnswers(outlets, settings.taskIds, {
+      answer: (tasks) => this.send(tasks),
+      overdue: () => this.catchUpAlone(),
+    });
     const handshake = handshakeOf(context, settings.conf);
     this.process = new ChildProcess(settings);
     const { stdout, stderr } = this.process.pipes;
@@ -61,6 +69,7 @@ export class Child {
     const timer = setInterval(() => this.pulse(pulseMs), pulseMs);
     this.ended = this.process.ended.then((how) => {
       clearInterval(timer);
+      this.catchUpAlone();
       return this.obituary(how);
     });
     this.send({ ...handshake, pidDir: this.process.pidDir });
@@ -103,9 +112,10 @@ export class Child {
     try {
       this.serializer.read(chunk, this.listener);
     } catch (error) {
-      void this.stop(`broke the protocol: ${messageOf(error)}`);
+      this.refuse(error);
     }
     this.flush();
+    this.early.afterReading(chunk.length);
     this.slackBytes = this.pressure.full ? this.slackBytes - chunk.length : SLACK_BYTES;
     if (this.slackBytes > 0) return;
     const { stdout } = this.process.pipes;
@@ -120,6 +130,8 @@ export class Child {
       const { previous } = this;
       this.previous = message;
       this.silentMs = 0;
+      if (message.command === 'emit' && this.isGreeted && this.early.accept(message)) return;
+      this.catchUp();
       if (typeof message.command === 'string') {
         if (this.chatter.take(message)) return;
         if (!this.isGreeted) throw new Error(`it sent ${preview(message)} before its pid`);
@@ -130,6 +142,23 @@ export class Child {
       } else throw new Error(`${preview(message)} has no command`);
     },
   };
+
+  private catchUp(): void {
+    for (const emit of this.early.take()) this.role.message(emit, emit);
+  }
+
+  /** For when no message follows the emits. */
+  private catchUpAlone(): void {
+    try {
+      if (!this.context.signal.aborted) this.catchUp();
+    } catch (error) {
+      this.refuse(error);
+    }
+  }
+
+  private refuse(error: unknown): void {
+    void this.stop(`broke the protocol: ${messageOf(error)}`);
+  }
 
   /** Silence is counted in pulses, so time for which our own thread was blocked is not held against the child. */
   private pulse(pulseMs: number): void {

@@ -29,6 +29,11 @@ export interface ChildOptions {
   conf?: Readonly<Record<string, unknown>> | undefined;
   /** Default 'json'. */
   serializer?: 'json' | 'msgpack' | undefined;
+  /**
+   * False sends empty lists of task ids ahead of the emits, so that the child never waits for one. Its library must keep
+   * those that come early, as `storm.py` and `storm.rb` do and `storm.js` does not. Default true.
+   */
+  taskIds?: boolean | undefined;
   /** How long a child that owes an answer may be silent before it is taken for dead. Default 30,000. */
   timeoutMs?: number | undefined;
   /** How long a child may take from its launch to its first answer after the handshake. Default 300,000. */
@@ -57,7 +62,7 @@ export function splitOptions<Options extends ChildOptions>(maker: string, option
     throw new WaterspoutError('INVALID_TOPOLOGY', `${maker}: ${name} must be ${expected}, but is ${preview(value)}`);
   };
   check(isRecord(options), 'its argument', "an object, such as { command: ['python3', 'split.py'] }", options);
-  const { command, cwd, env = {}, conf = {}, serializer = 'json', ...others } = options;
+  const { command, cwd, env = {}, conf = {}, serializer = 'json', taskIds = true, ...others } = options;
   const { timeoutMs = 30_000, startTimeoutMs = 300_000, restartable = false, ...rest } = others;
   const isCommand = Array.isArray(command) && command.every((word) => typeof word === 'string') && !!command[0];
   check(isCommand, 'command', "a program and its arguments, such as ['python3', 'split.py']", command);
@@ -65,12 +70,13 @@ export function splitOptions<Options extends ChildOptions>(maker: string, option
   check(isRecord(env), 'env', 'an object of strings', typeof env);
   check(isRecord(conf), 'conf', 'an object', typeof conf);
   check(serializer === 'json' || serializer === 'msgpack', 'serializer', "'json' or 'msgpack'", serializer);
+  check(typeof taskIds === 'boolean', 'taskIds', 'true or false', taskIds);
   for (const [name, value] of Object.entries({ timeoutMs, startTimeoutMs })) {
     check(typeof value === 'number' && value > 0, name, 'a number of milliseconds above 0, or Infinity', value);
   }
   const folder = cwd instanceof URL ? fileURLToPath(cwd) : cwd;
   return {
-    child: { command, cwd: folder, env, conf, serializer, timeoutMs, startTimeoutMs, restartable },
+    child: { command, cwd: folder, env, conf, serializer, taskIds, timeoutMs, startTimeoutMs, restartable },
     rest: { ...rest, restartable, [SHELL]: true },
   };
 }

@@ -7,7 +7,7 @@ import type { Message } from '../wire/serializer.js';
 import { Child, type Role } from './child.js';
 import type { Session } from './keeper.js';
 import type { ChildSettings } from './options.js';
-import type { Outlets } from './outlets.js';
+import { type Outlets, wantsTasks } from './outlets.js';
 
 /** A message id means something only to the child that gave it. */
 export interface Ticket {
@@ -39,7 +39,7 @@ export class SpoutSession implements Session, Role {
     private readonly outlets: Outlets,
     private readonly isTracked: boolean,
   ) {
-    this.child = new Child(settings, context, out, this);
+    this.child = new Child(settings, context, out, outlets, this);
   }
 
   /** Resolves when the child has answered, or died. */
@@ -88,7 +88,7 @@ export class SpoutSession implements Session, Role {
     } catch (error) {
       if (!(error instanceof WaterspoutError && error.code === 'STOPPED')) throw error;
       this.context.log.warn({}, `The child emitted ${preview(message.tuple)} after the run had drained`);
-      if (!message.task && message.need_task_ids !== false) this.child.send([]);
+      if (wantsTasks(message)) this.child.send([]);
       return;
     }
     this.isFruitful = true;

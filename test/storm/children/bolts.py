@@ -22,6 +22,12 @@ def show(_setup):
         ack(each)
 
 
+def fan_out(setup):
+    for each in tuples():
+        note("tasks", [emit([n], anchors=[each["id"]]) for n in range(setup["conf"]["width"])])
+        ack(each)
+
+
 def route(setup):
     tasks = sorted(int(task) for task, name in setup["context"]["task->component"].items() if name == "picked")
     for each in tuples():

@@ -6,6 +6,7 @@ import sys
 from collections import deque
 
 _ahead = deque()
+_early = deque()
 
 
 def send(**message):
@@ -23,7 +24,11 @@ def _read():
 
 
 def receive():
-    return _ahead.popleft() if _ahead else _read()
+    while isinstance(message := _ahead.popleft() if _ahead else _read(), list):
+        if "--keep-early-answers" not in sys.argv:
+            sys.exit("an answer to no emit")
+        _early.append(message)
+    return message
 
 
 def read_ahead():
@@ -41,6 +46,8 @@ def emit(values, **rest):
     send(command="emit", tuple=values, **rest)
     if "task" in rest or rest.get("need_task_ids") is False:
         return None
+    if _early:
+        return _early.popleft()
     while not isinstance(message := _read(), list):
         _ahead.append(message)
     return message

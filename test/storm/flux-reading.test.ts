@@ -39,6 +39,20 @@ test('placeholders are filled in, and scalars read as SnakeYAML reads them', () 
   expect(warnings).toEqual([]);
 });
 
+test('what must be text stays as it was typed, and a flag may be quoted', () => {
+  const words = ['python3', '007', '1.10', '1.0', '12:30', '0x1F', '1_000', 'no'];
+  const { spouts, options } = read({
+    'main.yaml': `
+config: { topology.environment: { PIN: 0123, DEBUG: true }, topology.enable.message.timeouts: "false" }
+spouts:
+  - &first { id: 01, className: ${SHELL_SPOUT}, constructorArgs: [[${words.join(', ')}], [on]] }
+  - { <<: *first, id: 1 }`,
+  });
+  const made = { child: { command: words, env: { PIN: '0123', DEBUG: 'true' } }, streams: [['default', ['on']]] };
+  expect(spouts).toMatchObject(['01', '1'].map((id) => ({ id, made })));
+  expect(options.messageTimeoutMs).toBe(Infinity);
+});
+
 test.each([
   ['with CRLF', (text) => text.replaceAll('\n', '\r\n')],
   ['with CR', (text) => text.replaceAll('\n', '\r')],

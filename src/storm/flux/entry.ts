@@ -8,6 +8,8 @@ import { refusal } from './refusal.js';
 export class Entry {
   constructor(
     readonly value: unknown,
+    /** The same, with each scalar as it was typed: 007, and not 7. */
+    private readonly typed: unknown,
     readonly file: string,
     private readonly path = '',
   ) {}
@@ -18,16 +20,12 @@ export class Entry {
 
   /** The same value, named in errors by something better than its place. */
   called(path: string): Entry {
-    return new Entry(this.value, this.file, path);
+    return new Entry(this.value, this.typed, this.file, path);
   }
 
   get(key: string): Entry {
-    const map = this.map();
-    return new Entry(
-      Object.hasOwn(map, key) ? map[key] : undefined,
-      this.file,
-      `${this.path && `${this.path}: `}${key}`,
-    );
+    const path = `${this.path && `${this.path}: `}${key}`;
+    return Object.hasOwn(this.map(), key) ? this.part(key, path) : new Entry(undefined, undefined, this.file, path);
   }
 
   /** Refuses any other key. */
@@ -47,12 +45,11 @@ export class Entry {
   list(): Entry[] {
     if (!this.isGiven) return [];
     if (!Array.isArray(this.value)) this.refuse('a list');
-    return this.value.map((item, index) => new Entry(item, this.file, `${this.path}, item ${index + 1}`));
+    return this.value.map((_item, index) => this.part(index, `${this.path}, item ${index + 1}`));
   }
 
   text(): string {
-    const { value } = this;
-    return ['string', 'number', 'bigint'].includes(typeof value) ? String(value) : this.refuse('text');
+    return typeof this.typed === 'string' ? this.typed : this.refuse('text');
   }
 
   texts(): string[] {
@@ -68,7 +65,8 @@ export class Entry {
   }
 
   flag(): boolean {
-    return typeof this.value === 'boolean' ? this.value : this.refuse('true or false');
+    if (this.value === true || this.value === 'true') return true;
+    return this.value === false || this.value === 'false' ? false : this.refuse('true or false');
   }
 
   say(problem: string): string {
@@ -79,7 +77,13 @@ export class Entry {
     return refusal(this.say(problem));
   }
 
+  private part(key: string | number, path: string): Entry {
+    const [value, typed] = [this.value, this.typed].map((whole) => (whole as Record<string, unknown>)[key]);
+    return new Entry(value, typed, this.file, path);
+  }
+
   private refuse(expected: string): never {
-    throw this.error(`must be ${expected}, but is ${this.isGiven ? preview(this.value) : 'missing'}`);
+    const shown = this.value instanceof WholeFloat ? this.typed : preview(this.value);
+    throw this.error(`must be ${expected}, but is ${this.isGiven ? shown : 'missing'}`);
   }
 }

@@ -17,7 +17,13 @@ export function parseYaml(text: string, path: string): Entry {
         else if (typeof scalar.value !== 'symbol') scalar.value = scalar.source;
       },
     });
-    return new Entry(document.toJS(), path);
+    const value = document.toJS();
+    visit(document, {
+      Scalar(role, scalar) {
+        if (role !== 'key' && scalar.value !== null) scalar.value = scalar.source;
+      },
+    });
+    return new Entry(value, document.toJS(), path);
   } catch (error) {
     throw refusal(`${path} is not valid YAML: ${messageOf(error).trimEnd()}`);
   }

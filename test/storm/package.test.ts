@@ -76,6 +76,12 @@ test.each([
   expect(existsSync(path('storm-package'))).toBe(false);
 });
 
+test('two resources that would get one name are refused', async () => {
+  const path = project({ 'app/small.mts': moduleWith('open() {}'), 'app/words.txt': 'ours', 'words.txt': 'theirs' });
+  const args = ['small.mts', '--resource', 'words.txt', '--resource', '../words.txt'];
+  expect((await stormPackage(args, path('app'))).stderr).toContain('Two resources would both be words.txt');
+});
+
 test('it merges Flux in, names what differs on Storm, and prints the command', async () => {
   const bolt =
     'restartable: true, tickMs: 1500, parallelism: "auto", open: () => ({ execute: (t, out) => out.emit({ n: 1, finish: 2 }) })';

@@ -33,7 +33,7 @@ type Entry = readonly [name: string, bytes: Uint8Array];
 
 export async function jarOf({ module, launch, resources, external, fluxJar }: JarContents): Promise<Uint8Array> {
   const files: Entry[] = [
-    ...resources.flatMap(resourceEntries),
+    ...distinct(resources.flatMap(resourceEntries)),
     ...ownEntries(),
     [BUNDLE_FILE, await bundle(module, external)],
     [LAUNCH_FILE, Buffer.from(launch)],
@@ -67,6 +67,17 @@ function resourceEntries(path: string): Entry[] {
   if (!existsSync(path)) throw invalidOption(`The resource ${path} does not exist`);
   const inside = relative('.', path);
   return entriesOf(path, inside.split(sep)[0] === '..' ? basename(resolve(path)) : inside);
+}
+
+function distinct(entries: readonly Entry[]): Map<string, Uint8Array> {
+  const files = new Map<string, Uint8Array>();
+  for (const [name, bytes] of entries) {
+    if (Buffer.compare(files.get(name) ?? bytes, bytes) !== 0) {
+      throw invalidOption(`Two resources would both be ${name} in the jar. Rename one, or give their folders instead`);
+    }
+    files.set(name, bytes);
+  }
+  return files;
 }
 
 function ownEntries(): Entry[] {

@@ -40,6 +40,14 @@ describe.each([JsonSerializer, MsgpackSerializer])('%o', (Serializer) => {
     fc.assert(property, SEEDED);
   });
 
+  test('carries a typed array, and one with holes, as a list', () => {
+    const { messages } = decode(encode([{ tuple: [Float32Array.of(0.5, 2), Array(2)] }]), 100);
+    expect(messages[0].tuple).toEqual([
+      [0.5, 2],
+      [null, null],
+    ]);
+  });
+
   test('carries a long value', () => {
     const tuple = ['é'.repeat(3e6)];
     expect(decode(encode([{ tuple }]), 65_536).messages[0].tuple[0] === tuple[0]).toBe(true);

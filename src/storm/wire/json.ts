@@ -1,6 +1,7 @@
 // JSON that keeps what JSON.parse and JSON.stringify lose: 64-bit integers, 1.0, and Python's NaN and Infinity.
 
 import { randomUUID } from 'node:crypto';
+import { isList } from './lists.js';
 import { float, integer, WholeFloat } from './numbers.js';
 
 /** It may match inside a string too, which only costs time. */
@@ -19,16 +20,17 @@ export function parseJson(text: string): unknown {
   });
 }
 
-/** Bytes become base64, a Date its ISO text, a Map an object, a Set an array, and undefined null. */
+/** Bytes become base64, a Date its ISO text, a Map an object, a Set or typed array an array, and undefined null. */
 export function toJson(value: unknown): string {
   if (typeof value === 'string') return JSON.stringify(value);
   if (value === null || value === undefined) return 'null';
   if (typeof value !== 'object') return Object.is(value, -0) ? '-0.0' : String(value);
-  if (Array.isArray(value)) return value.length === 1 ? `[${toJson(value[0])}]` : `[${value.map(toJson).join()}]`;
+  if (Array.isArray(value))
+    return value.length === 1 ? `[${toJson(value[0])}]` : `[${Array.from(value, toJson).join()}]`;
   if (value instanceof WholeFloat) return toJson(value.value).replace(/^-?\d+$/, '$&.0');
   if (value instanceof Uint8Array) return `"${Buffer.from(value).toString('base64')}"`;
   if (value instanceof Date) return JSON.stringify(value);
-  if (value instanceof Set) return toJson([...value]);
+  if (isList(value)) return toJson([...value]);
   const entries = value instanceof Map ? [...value] : Object.entries(value);
   const keyOf = (key: unknown) => JSON.stringify(typeof key === 'string' ? key : toJson(key));
   return `{${entries.map(([key, item]) => `${keyOf(key)}:${toJson(item)}`).join()}}`;

@@ -1,5 +1,6 @@
 // MessagePack. The libraries for JavaScript all read 1.0 as 1, and have no way to write one float among integers.
 
+import { isList } from './lists.js';
 import { float, integer, WholeFloat } from './numbers.js';
 
 /** Thrown when the bytes end within a value. */
@@ -70,7 +71,7 @@ export class Unpacker {
 
 const FIRST_CAPACITY = 8192;
 
-/** A Date becomes its ISO text, a Set an array, and undefined nil. */
+/** A Date becomes its ISO text, a Set or typed array an array, and undefined nil. */
 export class Packer {
   length = 0;
   private bytes = Buffer.allocUnsafe(FIRST_CAPACITY);
@@ -95,7 +96,7 @@ export class Packer {
     else if (value instanceof Uint8Array) {
       const at = this.sized(0xc6, value.length, value.length);
       this.bytes.set(value, at);
-    } else if (Array.isArray(value) || value instanceof Set) this.items(0x90, 0xdd, [...value], 1);
+    } else if (isList(value)) this.items(0x90, 0xdd, [...value], 1);
     else this.items(0x80, 0xdf, (value instanceof Map ? [...value] : Object.entries(value)).flat(), 2);
   }
 

@@ -58,6 +58,13 @@ everywhere('stray prints are logged, and no process outlives the run', async ({ 
   await vi.waitFor(() => expect(noted(run, 'pids')[0].map(isRunning)).toEqual([false, false]), 5000);
 });
 
+onThreads(1, 'a busy child does not outlive a thread that is terminated', async ({ launch }) => {
+  const run = await launch('spinning');
+  await run.until(() => run.values('spins').length === 1);
+  await expect(run.app.stop({ timeoutMs: 100 })).rejects.toMatchObject({ code: 'TIMEOUT' });
+  await vi.waitFor(() => expect(isRunning(run.values('spins')[0])).toBe(false), 5000);
+});
+
 everywhere('a restartable child is replaced, and what it had is replayed', async ({ complete }) => {
   const retry = { attempts: 3, backoffMs: 0 };
   const run = await complete('through', misbehaving('os._exit(3)', { restartable: true }, { retry }));

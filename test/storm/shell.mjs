@@ -107,6 +107,16 @@ export default scenarios(import.meta.url, {
       python('misbehave', feed('hung', 4), { ...watched, conf: { folder, code: 'time.sleep(600)' } }),
     );
   },
+  spinning(topology, { folder }) {
+    const source = topology.spout('source', numbers(1, unheard));
+    const conf = { folder, always: true, code: 'emit([os.getpid()], need_task_ids=False); time.sleep(60)' };
+    const child = topology.bolt('child', python('misbehave', source.shuffleGrouping(), { conf }));
+    const spin = ({ n }, _out, context) => {
+      note(context, 'spins', n);
+      for (;;);
+    };
+    topology.bolt('stuck', each(child.shuffleGrouping(), spin));
+  },
   blocked(topology) {
     const source = topology.spout('source', numbers(1, unheard));
     const child = topology.bolt('child', python('burst', source.shuffleGrouping(), { timeoutMs: 1000 }));

@@ -8,6 +8,9 @@ import type { ChildSettings } from './options.js';
 /** Between SIGTERM and SIGKILL. */
 const GRACE_MS = 1000;
 
+/** Cleans up when its input closes. A thread that is terminated, or a process that is killed, cannot do that itself. */
+const GUARD = 'read _; kill -s KILL -- "-$1"; rm -rf -- "$2"';
+
 const running = new Set<ChildProcess>();
 process.once('exit', () => {
   for (const child of running) child.destroy();
@@ -20,6 +23,7 @@ export class ChildProcess {
   /** Says how it ended, once all its output has been read. */
   readonly ended: Promise<string>;
   private readonly pid: number | undefined;
+  private readonly guard: ReturnType<typeof spawn> | undefined;
 
   constructor({ command: [program, ...args], cwd, env }: ChildSettings) {
     const { WATERSPOUT_SECRET: _secret, WATERSPOUT_ADMIN_TOKEN: _token, ...inherited } = process.env;
@@ -27,6 +31,14 @@ export class ChildProcess {
     const ending = deferred<string>();
     this.pipes = child;
     this.pid = child.pid;
+    if (child.pid !== undefined) {
+      const words = ['-c', GUARD, 'waterspout-guard', `${child.pid}`, this.pidDir];
+      // Where there is no shell, the child runs unguarded.
+      this.guard = spawn('/bin/sh', words, { stdio: ['pipe', 'ignore', 'ignore'], detached: true }).on(
+        'error',
+        () => {},
+      );
+    }
     this.ended = ending.promise.finally(() => this.destroy());
     running.add(this);
     // A broken pipe is followed by an exit or by silence, and those say more.
@@ -50,6 +62,7 @@ export class ChildProcess {
 
   destroy(): void {
     this.signal('SIGKILL');
+    if (this.guard?.pid !== undefined) this.guard.kill('SIGKILL');
     running.delete(this);
     for (const pipe of [this.pipes.stdin, this.pipes.stdout, this.pipes.stderr]) pipe.destroy();
     rmSync(this.pidDir, { recursive: true, force: true });

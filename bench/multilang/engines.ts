@@ -13,11 +13,11 @@ const ON_STORM = { windowMs: 1500, warmUpMsPerPeer: 0, settleMs: 0 };
 
 let submitted = 0;
 
-export function ourHost(bolt: PythonBolt, threads?: number): Engine {
+export function ourHost(bolt: PythonBolt, tuning: Pick<ShellParams, 'threads' | 'taskIds'> = {}): Engine {
   return {
     timing: { windowMs: 750, warmUpMsPerPeer: 0, settleMs: 0 },
     prepare: async () => (params) => {
-      const exited = trial<ShellParams>('multilang/topology', { ...params, ...bolt, unfused: false, threads })();
+      const exited = trial<ShellParams>('multilang/topology', { ...params, ...bolt, unfused: false, ...tuning })();
       return { watch: exited, procFolderOf: (pid) => `/proc/${pid}`, stop: () => exited };
     },
   };

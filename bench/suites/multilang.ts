@@ -69,7 +69,10 @@ function pythonBolt(name: string, file: string, readsTaskIds: boolean): Case {
       "Memory is the host's: the child, and Storm's daemons and log writer, are left out.",
     subjects: {
       [OURS]: async () => measure(ourHost(await bolt())),
-      'waterspout with threads: 0': async () => measure(ourHost(await bolt(), 0)),
+      'waterspout with threads: 0': async () => measure(ourHost(await bolt(), { threads: 0 })),
+      ...(readsTaskIds && {
+        'waterspout with taskIds: false': async () => measure(ourHost(await bolt(), { taskIds: false })),
+      }),
       [ALONE]: async () => ({ rate: await rateAlone(await bolt(), workload, readsTaskIds), memory: 0 }),
       ...Object.fromEntries(storms),
     },

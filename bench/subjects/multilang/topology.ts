@@ -12,6 +12,7 @@ export interface PythonBolt {
 }
 
 export interface ShellParams extends ChainParams, PythonBolt {
+  readonly taskIds?: boolean | undefined;
   readonly threads?: number | undefined;
 }
 
@@ -21,6 +22,7 @@ export default function build(params: ShellParams): Topology {
     command: ['python3', params.script],
     env: { PYTHONPATH: params.libraries, PYTHONUNBUFFERED: '' },
     output: FIELDS,
+    taskIds: params.taskIds,
   });
   const split = topology.bolt('split', {
     ...child,

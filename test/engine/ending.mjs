@@ -39,13 +39,16 @@ export default scenarios(import.meta.url, {
     const source = topology.spout('source', numbers(2));
     const open = () => {
       const held = [];
+      let timer = null;
       const settle = (input) => [input.emit({ n: 1 }), fails ? input.fail('too late') : input.ack()];
       return {
         execute: (_tuple, out) => held.push(out.hold()),
         finish() {
           settle(held[0]);
-          setTimeout(settle, 30, held[1]);
+          timer = setTimeout(settle, 30, held[1]);
         },
+        // On the host, the timer would outlive a run that has failed.
+        close: () => clearTimeout(timer),
       };
     };
     const holder = topology.bolt('holder', bolt(source.shuffleGrouping(), open));

@@ -39,6 +39,8 @@ export class Group {
   private memberId: string;
   private coordinator: Address | null = null;
   private joins = 0;
+  /** A successor with the same instance id is handed the old partitions, whatever topics it asks for. */
+  private mayInherit: boolean;
 
   constructor(
     private readonly settings: ConsumerSettings,
@@ -46,6 +48,7 @@ export class Group {
     private readonly cluster: Cluster,
   ) {
     this.memberId = typeof context.restored === 'string' ? context.restored : '';
+    this.mayInherit = settings.instanceId !== null;
   }
 
   forgetCoordinator(): void {
@@ -57,18 +60,13 @@ export class Group {
   }
 
   async join(): Promise<Generation> {
-    const { group, instanceId, sessionTimeoutMs, topics } = this.settings;
-    const protocols = [{ name: PROTOCOL, metadata: encodeSubscription(topics, this.joins++) }];
-    const member = [sessionTimeoutMs, REBALANCE_TIMEOUT_MS, this.memberId, instanceId] as const;
-    const joined = await this.ask('joining', joinGroupV7.api, group, ...member, PROTOCOL_TYPE, protocols);
-    if (joined.memberId) this.memberId = joined.memberId;
-    this.context.checkpoint(this.memberId);
-    check(joined.errorCode, `let us join group "${group}"`);
-    const dealt = joined.leader === this.memberId ? await this.deal(joined.members) : [];
-    const as = this.as(joined.generationId);
-    const synced = await this.ask('joining', syncGroupV5.api, ...as, PROTOCOL_TYPE, PROTOCOL, dealt);
-    check(synced.errorCode, `give us partitions in group "${group}"`);
-    return { id: joined.generationId, ...decodeAssignment(synced.assignment) };
+    const generation = await this.joinOnce();
+    const { shares } = generation;
+    const { topics } = this.settings;
+    const fits = shares.length === topics.length && shares.every(({ topic }) => topics.includes(topic));
+    const isStale = this.mayInherit && !fits;
+    this.mayInherit = false;
+    return isStale ? this.joinOnce() : generation;
   }
 
   async heartbeat({ id }: Generation): Promise<void> {
@@ -111,6 +109,21 @@ export class Group {
     const { group, instanceId } = this.settings;
     if (this.memberId === '' || instanceId !== null) return;
     await this.ask('control', leaveGroupV4.api, group, [{ memberId: this.memberId }]);
+  }
+
+  private async joinOnce(): Promise<Generation> {
+    const { group, instanceId, sessionTimeoutMs, topics } = this.settings;
+    const protocols = [{ name: PROTOCOL, metadata: encodeSubscription(topics, this.joins++) }];
+    const member = [sessionTimeoutMs, REBALANCE_TIMEOUT_MS, this.memberId, instanceId] as const;
+    const joined = await this.ask('joining', joinGroupV7.api, group, ...member, PROTOCOL_TYPE, protocols);
+    if (joined.memberId) this.memberId = joined.memberId;
+    this.context.checkpoint(this.memberId);
+    check(joined.errorCode, `let us join group "${group}"`);
+    const dealt = joined.leader === this.memberId ? await this.deal(joined.members) : [];
+    const as = this.as(joined.generationId);
+    const synced = await this.ask('joining', syncGroupV5.api, ...as, PROTOCOL_TYPE, PROTOCOL, dealt);
+    check(synced.errorCode, `give us partitions in group "${group}"`);
+    return { id: joined.generationId, ...decodeAssignment(synced.assignment) };
   }
 
   private as(generationId: number) {

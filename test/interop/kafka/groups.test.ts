@@ -92,3 +92,14 @@ test('more tasks than partitions, over two topics, give each record once', async
   await soon(() => new Set(joins(run).map(({ task }) => task)).size).toBe(3);
   await soon(() => sorted(numbersIn(got(run)))).toEqual(range(200));
 });
+
+test('a successor with the same instanceId reads the topics that it was given', async ({ java, topic, read }) => {
+  const [dropped, added] = [`${topic}-dropped`, `${topic}-added`];
+  await Promise.all([topic, dropped, added].map((name) => java.create(name)));
+  for (const topics of [[topic, dropped], [topic], [topic, added]]) {
+    const run = await read({ topics, instanceId: 'one' });
+    await soon(() => joins(run).length).toBe(1);
+    expect(joins(run)[0].partitions).toEqual(topics.map((name) => `${name}-0`));
+    await run.app.stop();
+  }
+});

@@ -115,8 +115,10 @@ export class Fetcher {
     } catch (error) {
       throw unreadable(partition, error);
     }
-    if (nextOffset <= partition.fetchFrom) return;
-    partition.servedAt = ++this.fetches;
+    const hasRecords = nextOffset > partition.fetchFrom;
+    // One with nothing to read must not stay at the front: its whole topic would be asked for first, every time.
+    if (hasRecords || partition.fetchFrom >= lastStableOffset) partition.servedAt = ++this.fetches;
+    if (!hasRecords) return;
     this.holdings.receive(partition, new RecordCursor(batches, partition.fetchFrom, aborted), nextOffset);
   }
 

@@ -12,7 +12,7 @@ export class Partition {
   fetchFrom: number;
   /** The end of its log, when last heard. */
   end = NO_OFFSET;
-  /** When a fetch last brought some of it. */
+  /** When a fetch last brought some of it, or found no more. */
   servedAt = 0;
   isOwned = true;
 

@@ -179,3 +179,15 @@ test('it is paused and resumed 10,000 times, and gives each record once', async 
   }
   await soon(() => sorted(numbersIn(got(run)))).toEqual(range(10_000));
 });
+
+test("one topic's backlog does not keep another waiting", async ({ java, topic, read }) => {
+  const quiet = `${topic}-quiet`;
+  await Promise.all([java.create(topic, 5), java.create(quiet)]);
+  await Promise.all([java.writeOrders(topic, 150_000), java.write(quiet, numbered(1))]);
+  // This partition never has anything to serve.
+  await java.grow(topic, 6);
+  const run = await read({ topics: [topic, quiet] });
+  const place = () => got(run).findIndex((record) => record.topic === quiet);
+  await soon(place).toBeGreaterThanOrEqual(0);
+  expect(place()).toBeLessThan(75_000);
+});

@@ -23,8 +23,8 @@ const QUEUE_BYTES = 16 * 2 ** 20;
 
 /** While the thread is busy, requests are at least this far apart. */
 const GATHERING_MS = 50;
-/** A turn of the event loop that takes this long has had work to do. */
-const BUSY_TURN_MS = 0.2;
+/** A turn of the event loop that takes this long has had work to do. It is a loaded task's step, and more than a spin. */
+const BUSY_TURN_MS = 0.25;
 
 const TOO_LARGE_CODES = ['MESSAGE_TOO_LARGE', 'RECORD_LIST_TOO_LARGE'];
 const BAD_RECORD_CODES = [...TOO_LARGE_CODES, 'INVALID_RECORD', 'INVALID_TIMESTAMP'];

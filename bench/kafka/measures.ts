@@ -28,6 +28,10 @@ async function mark(trial: Trial) {
   return { written, cpuSeconds, seconds: performance.now() / 1000 };
 }
 
+type Mark = Awaited<ReturnType<typeof mark>>;
+
+const coresBetween = (first: Mark, last: Mark) => (last.cpuSeconds - first.cpuSeconds) / (last.seconds - first.seconds);
+
 /** The rate of writes to the output topics, while there is a backlog. */
 export function drainRate(proxy: Side, { warmUpMs, measureMs }: Timing): Promise<Readings> {
   return withCluster(async (cluster) => {
@@ -51,6 +55,7 @@ export function drainRate(proxy: Side, { warmUpMs, measureMs }: Timing): Promise
       return {
         rate: records / (last.seconds - first.seconds),
         'per CPU second': records / (last.cpuSeconds - first.cpuSeconds),
+        CPU: coresBetween(first, last),
       };
     });
   });
@@ -86,7 +91,7 @@ export function lagUnderLoad(proxy: Side, perSecond: number, seconds: number) {
       }
       const last = await mark(trial);
       await trial.audit(trial.name, count, last.written);
-      return { curve, cores: (last.cpuSeconds - first.cpuSeconds) / (last.seconds - first.seconds) };
+      return { curve, cores: coresBetween(first, last) };
     }),
   );
 }

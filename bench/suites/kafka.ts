@@ -9,7 +9,7 @@ import { describeTiming, type Timing } from '../subjects/shared/steady-rate.js';
 
 const SETTING = `Kafka ${KAFKA_VERSION} shares the cores. ${PARTITIONS} partitions a topic, JSON of 200 bytes, acks=all, idempotent.`;
 const BY_HAND = 'hand-written';
-const RATES = { rate: { unit: 'records/s' }, 'per CPU second': { unit: 'records' } };
+const RATES = { rate: { unit: 'records/s' }, 'per CPU second': { unit: 'records' }, CPU: { unit: 'cores' } };
 
 const ours = (params: Side['params'] = {}): Side => ({
   module: 'waterspout',
@@ -40,7 +40,8 @@ function backlog(): Case {
 }
 
 function heavyParsing(): Case {
-  const timing: Timing = { warmUpMs: 2500, measureMs: 4000 };
+  // Code gets hot slowly at this rate, and two busy threads leave the compiler no core of its own.
+  const timing: Timing = { warmUpMs: 8000, measureMs: 4000 };
   const rounds = 50;
   const on = (threads: number) => () => drainRate(ours({ threads, rounds }), timing);
   const oneThread = 'waterspout, one thread';

@@ -9,7 +9,7 @@ import { describeTiming, type Timing } from '../subjects/shared/steady-rate.js';
 import type { IdleParams } from '../subjects/word-count/idle.js';
 
 const VARIED = { vocabulary: 100_000, ornate: true };
-const IDLE_TIMING: Timing = { warmUpMs: 1000, measureMs: 2000 };
+const IDLE_TIMING: Timing = { warmUpMs: 3000, measureMs: 27_000 };
 
 /** Node's arguments for each subject. The file follows them. */
 type Programs = Readonly<Record<string, readonly string[]>>;
@@ -80,6 +80,7 @@ const firstTuple: Case = {
 function idle(deactivated: boolean): Case {
   return {
     name: `idle, ${deactivated ? 'deactivated' : 'active'}`,
+    runs: 1,
     prepare: () => `10 polled spout tasks and 40 bolt tasks. ${describeTiming(IDLE_TIMING)}`,
     subjects: { [OURS]: trial<IdleParams>('word-count/idle', { ...IDLE_TIMING, threads: THREADS, deactivated }) },
     figures: { CPU: { unit: '% of a core', comparisons: [{ atMost: 1 }] }, 'next tuple': { unit: 'ms' } },

@@ -1,5 +1,5 @@
 const EAGER_POLLS = 3;
-const LONGEST_PAUSE_MS = 32;
+const LONGEST_PAUSE_MS = 128;
 /** The pause is this share of the time for which the spout has had nothing. */
 const PAUSE_SHARE = 1 / 16;
 /** A `nextTuple` that took this long did its own waiting. */

@@ -26,18 +26,18 @@ test('a task that is slow every few calls stays suspect in between', () => {
   }
 });
 
-test('an idle spout is asked again after a small share of its idle time, and 31 times a second in the end', () => {
+test('an idle spout is asked again after a small share of its idle time, and 8 times a second in the end', () => {
   fc.assert(
     fc.property(fc.nat(), (idleSince) => {
       const backoff = new PollBackoff(false);
       const pauses = [];
-      for (let now = idleSince; pauses.length < 120; now += pauses.at(-1)) {
+      for (let now = idleSince; pauses.length < 160; now += pauses.at(-1)) {
         backoff.cameEmpty(now, now);
         pauses.push(Math.max(0, backoff.dueAt - now));
         expect(pauses.at(-1)).toBeLessThanOrEqual(1 + (now - idleSince) / 16);
       }
       expect(pauses[0]).toBe(0);
-      expect(pauses.at(-1)).toBe(32);
+      expect(pauses.at(-1)).toBe(128);
       backoff.reset();
       expect(backoff.dueAt).toBe(0);
     }),

@@ -52,7 +52,7 @@ export async function measure(params: IdleParams) {
   const cores = await steadyRate(params, cpuSeconds);
 
   // A fixed wait would always meet the spout's polling at the same point.
-  await sleep(Math.random() * 100);
+  await sleep(Math.random() * 200);
   Atomics.store(times, OFFERED_AT, process.hrtime.bigint());
   if (params.deactivated) await app.activate();
   while (Atomics.load(times, DELAY) === 0n) await sleep(50);

@@ -1,5 +1,17 @@
 import { threadId } from 'node:worker_threads';
-import { bolt, note, numbers, opened, outcomes, raise, scenarios, sink, sleep } from '../support/scenario.mjs';
+import {
+  blockUntil,
+  bolt,
+  isFirstTime,
+  note,
+  numbers,
+  opened,
+  outcomes,
+  raise,
+  scenarios,
+  sink,
+  sleep,
+} from '../support/scenario.mjs';
 
 const OPENS = {
   throws: () => raise('no database'),
@@ -7,6 +19,12 @@ const OPENS = {
   'returns nothing': () => {},
   'returns both ways to execute': () => ({ execute() {}, executeBatch() {} }),
   'returns a tick with no tickMs': () => ({ execute() {}, tick() {} }),
+};
+
+/** A worker that has not joined when the start fails opens nothing, so a bad `open` first waits for the other task's. */
+const second = (open) => (context) => {
+  blockUntil(context, 'first');
+  return open();
 };
 
 export default scenarios(import.meta.url, {
@@ -33,20 +51,24 @@ export default scenarios(import.meta.url, {
   },
 
   badOpen(topology, { way }) {
-    const methods = (context) => ({ activate: () => note(context, 'activate'), close: () => note(context, 'close') });
+    const methods = (context) => {
+      isFirstTime(context, 'first');
+      return { activate: () => note(context, 'activate'), close: () => note(context, 'close') };
+    };
     const source = topology.spout('source', numbers(3, { methods }));
-    topology.bolt('bad', bolt(source.shuffleGrouping(), OPENS[way]));
+    topology.bolt('bad', bolt(source.shuffleGrouping(), second(OPENS[way])));
   },
 
   /** One task fails to open while another is still at it. */
   halfOpen(topology) {
     const source = topology.spout('source', numbers(3));
     const open = async (context) => {
+      isFirstTime(context, 'first');
       await sleep(200);
       return { execute() {}, close: () => note(context, 'close') };
     };
     topology.bolt('slow', bolt(source.shuffleGrouping(), open));
-    topology.bolt('bad', bolt(source.shuffleGrouping(), OPENS.throws));
+    topology.bolt('bad', bolt(source.shuffleGrouping(), second(OPENS.throws)));
   },
 
   miswired(topology, { field = 'n', secondKey = 'number' }) {

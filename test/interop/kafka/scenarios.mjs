@@ -4,6 +4,7 @@ import {
   blockUntil,
   bolt,
   each,
+  isFirstTime,
   isOpen,
   note,
   numbers,
@@ -79,7 +80,8 @@ export default scenarios(import.meta.url, {
       async open(context, out) {
         const task = await definition.open(context, out);
         note(context, 'open', process.memoryUsage.rss());
-        setTimeout(() => isOpen(context, 'enough') || raise('time to die'), lifeMs).unref();
+        const mayDie = watchProgress(context, task);
+        setInterval(() => !isOpen(context, 'enough') && mayDie() && raise('time to die'), lifeMs).unref();
         return task;
       },
     });
@@ -90,6 +92,29 @@ export default scenarios(import.meta.url, {
     topology.bolt('write', mortal(kafkaBolt({ ...copy, inputs: [source.shuffleGrouping()] })));
   },
 });
+
+/** Ten lives in a row with no ack would end the run, so every sixth lasts until it has had one. Gives whether it may end. */
+function watchProgress(context, task) {
+  const claimNext = (name) => {
+    let number = 1;
+    while (!isFirstTime(context, `${name}-${number}`)) number++;
+    return number;
+  };
+  const isPatient = claimNext(`life-of-${context.taskId}`) % 6 === 0;
+  if (context.component === 'write') {
+    // A spout's ack shows that the bolt has acked.
+    const mark = claimNext('ack');
+    return () => !isPatient || isOpen(context, `ack-${mark + 1}`);
+  }
+  const { ack } = task;
+  let hasAcked = false;
+  task.ack = (id) => {
+    if (!hasAcked) claimNext('ack');
+    hasAcked = true;
+    return ack.call(task, id);
+  };
+  return () => !isPatient || hasAcked;
+}
 
 /** Bytes become Latin-1 text, as in the Java client's reports. */
 function portable(tuple) {

@@ -4,16 +4,24 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { isOwnName, WRONG_HOST } from '../base/listening.js';
 import { badRequest } from './errors.js';
 
-/** `loopbackName` is the host that the server was told to listen on, or null if that is beyond loopback. */
-export function assertNotFromPage(headers: IncomingHttpHeaders, loopbackName: string | null): void {
-  if (isFromPage(headers)) {
-    throw badRequest(
-      'Web pages may not call DRPC. A client that is no browser must send no Origin, and no User-Agent of a browser',
-      403,
-    );
-  }
-  if (loopbackName !== null && !isOwnName(headers.host ?? 'localhost', loopbackName)) {
-    throw badRequest(WRONG_HOST, 403);
+export class BrowserGuard {
+  /** Clients send the same one again and again. */
+  private acceptedHost = 'localhost';
+
+  /** `loopbackName` is the host that the server was told to listen on, or null if that is beyond loopback. */
+  constructor(private readonly loopbackName: string | null) {}
+
+  check(headers: IncomingHttpHeaders): void {
+    if (isFromPage(headers)) {
+      throw badRequest(
+        'Web pages may not call DRPC. A client that is no browser must send no Origin, and no User-Agent of a browser',
+        403,
+      );
+    }
+    const { host = 'localhost' } = headers;
+    if (this.loopbackName === null || host === this.acceptedHost) return;
+    if (!isOwnName(host, this.loopbackName)) throw badRequest(WRONG_HOST, 403);
+    this.acceptedHost = host;
   }
 }
 

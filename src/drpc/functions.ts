@@ -7,6 +7,7 @@ import { type Topology, WaterspoutError } from '../index.js';
 import { badRequest } from './errors.js';
 
 export interface DrpcFunction {
+  readonly name: string;
   requestOf(args: string): unknown;
   resultOf(replies: readonly unknown[]): string;
 }
@@ -41,7 +42,7 @@ export function functionsOf(topology: Topology, chosen: readonly string[] | unde
     const rpc = rpcs.get(name);
     if (!rpc) throw new WaterspoutError('INVALID_OPTION', noSuchFunction(name, rpcs));
     for (const side of ['request', 'reply'] as const) assertCarried(name, side, rpc[side]);
-    return { requestOf: requestReader(rpc.request), resultOf: resultWriter(rpc.reply) };
+    return { name, requestOf: requestReader(rpc.request), resultOf: resultWriter(rpc.reply) };
   };
   return new Map((chosen ?? [...rpcs.keys()]).map((name) => [name, functionOf(name)]));
 }

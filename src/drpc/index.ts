@@ -37,6 +37,7 @@ export async function serveDrpc(app: App, topology: Topology, options: DrpcOptio
 
 async function closeAll(service: Service, listeners: readonly Listener[]): Promise<void> {
   const tooLate = sleep(service.limits.timeoutMs + LAST_ANSWER_MS, undefined, { ref: false });
-  await Promise.race([service.close(), tooLate]);
+  service.isClosing = true;
+  await Promise.race([Promise.all(listeners.map((listener) => listener.settled())), tooLate]);
   await Promise.all(listeners.map((listener) => listener.close()));
 }

@@ -1,28 +1,24 @@
 import type { Socket } from 'node:net';
-import { DrpcError } from './errors.js';
+import type { Client } from './client.js';
 import type { Service } from './service.js';
-import { callReader, resultFrame, type ThriftCall, unknownMethodFrame } from './thrift-messages.js';
+import { outcomeFrame, readCall, type ThriftCall, unknownMethodFrame } from './thrift-messages.js';
+import { FrameCutter } from './thrift-wire.js';
 
 /** With this many answers not yet written, a connection is not read. */
 const MOST_UNANSWERED = 64;
 
 /** One client of Storm's DRPC over Thrift. It may stay connected and idle for as long as it likes. */
 export class ThriftConnection {
-  private readonly read: (chunk: Buffer) => void;
-  private unanswered = 0;
-  private unparsedBytes = 0;
+  private readonly socket: Socket;
+  private readonly frames: FrameCutter;
   private receiveTimer: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly service: Service,
-    private readonly socket: Socket,
-    private readonly departure: AbortSignal,
+    private readonly client: Client,
   ) {
-    this.read = callReader(service.limits.maxRequestBytes, (call, byteLength) => {
-      this.unparsedBytes -= byteLength;
-      this.stopTimer();
-      service.track(this.answer(call));
-    });
+    this.socket = client.socket;
+    this.frames = new FrameCutter(service.limits.maxRequestBytes, (frame) => this.answer(readCall(frame)));
   }
 
   start(): void {
@@ -33,9 +29,8 @@ export class ThriftConnection {
   }
 
   private receive(chunk: Buffer): void {
-    this.unparsedBytes += chunk.length;
     try {
-      this.read(chunk);
+      this.frames.push(chunk);
       this.pace();
     } catch {
       // After a bad frame, nothing says whom to answer or where the next begins. Storm hangs up too.
@@ -46,13 +41,13 @@ export class ThriftConnection {
   /** A frame that has begun must end in time, unless it is this side that has stopped reading. */
   private pace(): void {
     const { socket } = this;
-    if (this.unanswered >= MOST_UNANSWERED || socket.destroyed) {
+    if (this.client.unanswered >= MOST_UNANSWERED || socket.destroyed) {
       socket.pause();
       this.stopTimer();
       return;
     }
-    socket.resume();
-    if (this.unparsedBytes === 0) return;
+    if (socket.isPaused()) socket.resume();
+    if (!this.frames.isMidFrame) return;
     this.receiveTimer ??= setTimeout(() => socket.destroy(), this.service.limits.receiveTimeoutMs);
   }
 
@@ -61,16 +56,30 @@ export class ThriftConnection {
     this.receiveTimer = undefined;
   }
 
-  private async answer(call: ThriftCall): Promise<void> {
-    this.unanswered++;
-    const frame = call.method === 'execute' ? resultFrame(call, await this.execute(call)) : unknownMethodFrame(call);
-    await new Promise((resolve) => this.socket.write(frame, resolve));
-    this.unanswered--;
-    this.pace();
+  private answer(call: ThriftCall): void {
+    const { client } = this;
+    this.stopTimer();
+    client.unanswered++;
+    if (call.method !== 'execute') this.write(unknownMethodFrame(call));
+    else if (call.refusal) this.write(outcomeFrame(call, call.refusal));
+    else
+      void this.service
+        .execute(call.name, call.args, client)
+        .then((outcome) => this.write(outcomeFrame(call, outcome)));
   }
 
-  private execute({ strings }: ThriftCall): Promise<string | DrpcError> {
-    const [name = '', args = ''] = [strings.get(1), strings.get(2)];
-    return this.service.execute(name, args, this.departure).catch(DrpcError.from);
+  /** Answers that are ready together share a system call. */
+  private write(frame: Buffer): void {
+    const { socket } = this;
+    if (this.client.unanswered > 1 && socket.writableCorked === 0) {
+      socket.cork();
+      process.nextTick(() => socket.uncork());
+    }
+    socket.write(frame, this.onWritten);
   }
+
+  private readonly onWritten = (): void => {
+    this.client.answered();
+    this.pace();
+  };
 }

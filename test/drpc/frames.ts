@@ -1,4 +1,4 @@
-// Thrift's framed binary protocol, written out here so that the server is not tested against its own library.
+// Thrift's framed binary protocol, written out here so that the server is not tested against its own code.
 
 export const [CALL, REPLY, EXCEPTION] = [1, 2, 3];
 const [STOP, I32, STRING, STRUCT] = [0, 8, 11, 12];
@@ -9,13 +9,13 @@ export function int32(value) {
   return bytes;
 }
 
-const sized = (bytes) => Buffer.concat([int32(bytes.length), bytes]);
+export const sized = (bytes) => Buffer.concat([int32(bytes.length), bytes]);
 
-/** `fields` is by id, and each is a string, a number or such an object. */
+/** `fields` is by id, and each is a string, its bytes, a number or such an object. */
 function struct(fields) {
   const parts = Object.entries(fields).flatMap(([id, value]) => {
     const head = (type) => Buffer.of(type, 0, Number(id));
-    if (typeof value === 'string') return [head(STRING), sized(Buffer.from(value))];
+    if (typeof value === 'string' || Buffer.isBuffer(value)) return [head(STRING), sized(Buffer.from(value))];
     return typeof value === 'number' ? [head(I32), int32(value)] : [head(STRUCT), struct(value)];
   });
   return Buffer.concat([...parts, Buffer.of(STOP)]);

@@ -19,6 +19,8 @@ test('a body is in its stated charset, and bad text is refused', async () => {
   const body = Buffer.from('é', 'latin1');
   const headers = { 'content-type': 'text/plain; charset=ISO-8859-1' };
   expect(await ask('/drpc/exclaim', { body, headers })).toEqual([200, 'é!']);
+  const windows = { 'content-type': 'text/plain; Charset="windows-1252"' };
+  expect(await ask('/drpc/exclaim', { body: Buffer.of(0x80), headers: windows })).toEqual([200, '€!']);
   expect(await ask('/drpc/exclaim', { body })).toEqual(failure(400, 'FAILED_REQUEST', /not valid text/));
   expect(await ask('/drpc/exclaim/%E9')).toEqual(failure(400, 'FAILED_REQUEST', /not valid text/));
 });
@@ -119,4 +121,15 @@ test('the calls of a client that has gone are not started, pipelined or not, and
   expect(await ask('/drpc/exclaim/here')).toEqual([200, 'here!']);
   await server.close();
   expect(await emitted('exclaim')).toBe(1);
+});
+
+test('a close waits for every pipelined answer', async () => {
+  const { port, server, emitted } = await served();
+  const { socket, closed } = await socketTo(port);
+  socket.write(
+    ['wait/300', 'exclaim/a'].map((path) => `GET /drpc/${path} HTTP/1.1\r\nhost: localhost\r\n\r\n`).join(''),
+  );
+  await vi.waitUntil(() => emitted('exclaim'), { timeout: 10_000, interval: 2 });
+  await server.close();
+  expect(String(await closed)).toMatch(/\r\n300HTTP.*\r\na!$/s);
 });

@@ -46,6 +46,13 @@ test.for([
   );
 });
 
+test('arguments that are not UTF-8 are refused, and the connection goes on', async () => {
+  const { socket, received } = await socketTo((await served()).port);
+  socket.write(Buffer.concat([execute(1, 'exclaim', Buffer.from('é', 'latin1')), execute(2, 'exclaim', 'é')]));
+  await vi.waitUntil(() => received().includes(result(2, 'é!')), 10_000);
+  expect(String(received())).toContain('not valid text');
+});
+
 test('another method is an application exception', async () => {
   expect(await answerTo((await served()).port, frame(CALL, 'fetchRequest', 4, { 1: 'exclaim' }))).toEqual(
     frame(EXCEPTION, 'fetchRequest', 4, { 1: 'The one method is execute', 2: 1 }),

@@ -1,23 +1,23 @@
-// A function that gives its argument's length and end, served by DRPC or by node:http alone. The client has a thread.
+// A function that gives its argument's length and end, served by DRPC or by node:http. The client has a thread.
 
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, type ServerResponse } from 'node:http';
 import { type AddressInfo, connect } from 'node:net';
 import { start, Topology } from 'waterspout';
 import { serveDrpc } from 'waterspout/drpc';
+import { openPool } from '../call/pools.js';
 import { onThread } from '../shared/on-thread.js';
 import { steadyRate, type Timing } from '../shared/steady-rate.js';
+import answerTo from './ends.js';
 
 export interface DrpcParams extends Timing {
-  readonly way: 'http' | 'thrift' | 'node:http';
+  readonly way: 'http' | 'thrift' | 'node:http' | 'piscina' | 'piscina without atomics';
   /** The argument is `text`, that many times. */
   readonly text: string;
   readonly times: number;
 }
 
 const CONNECTIONS = 16;
-
-const answerTo = (args: string) => `${args.length} ${args.slice(-4)}`;
 
 const topology = new Topology('ends', import.meta.url);
 const requests = topology.input('requests', { output: { args: 'string' } });
@@ -29,19 +29,34 @@ const replies = topology.bolt('answer', {
 topology.rpc('ends', requests, replies);
 export default topology;
 
-async function serve(way: DrpcParams['way']): Promise<{ port: number; close(): unknown }> {
-  if (way !== 'node:http') {
+interface Served {
+  readonly port: number;
+  close(): unknown;
+}
+
+async function serve(way: DrpcParams['way']): Promise<Served> {
+  if (way === 'http' || way === 'thrift') {
     const app = await start(topology, { threads: 1 });
     const { addresses } = await serveDrpc(app, topology, { listen: [0], maxRequestBytes: 2 ** 21 });
     return { port: addresses[0].port, close: () => app.stop() };
   }
+  if (way === 'node:http') return serveHttp((args, response) => response.end(answerTo(args)));
+  const pool = await openPool<string, string>(
+    { kind: 'piscina', threads: 1, tasksPerThread: CONNECTIONS, atomics: way === 'piscina' },
+    new URL('ends.js', import.meta.url),
+  );
+  const { port, close } = await serveHttp(async (args, response) => response.end(await pool.call(args)));
+  return { port, close: () => close().then(pool.close) };
+}
+
+async function serveHttp(answer: (args: string, response: ServerResponse) => unknown) {
   const server = createServer((request, response) => {
     const chunks: Buffer[] = [];
     request.on('data', (chunk) => chunks.push(chunk));
-    request.on('end', () => response.end(answerTo(Buffer.concat(chunks).toString())));
+    request.on('end', () => answer(Buffer.concat(chunks).toString(), response));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  return { port: (server.address() as AddressInfo).port, close: () => server.close() };
+  return { port: (server.address() as AddressInfo).port, close: () => once(server.close(), 'close') };
 }
 
 function sized(...parts: Buffer[]): Buffer {
@@ -69,6 +84,7 @@ function exchangeOf({ way, text, times }: DrpcParams): [Buffer, Buffer] {
 export async function keepCalling(params: DrpcParams & { port: number }): Promise<number> {
   const [request, ending] = exchangeOf(params);
   let answered = 0;
+  let isOver = false;
   const sockets = Array.from({ length: CONNECTIONS }, () => {
     const socket = connect({ port: params.port, host: '127.0.0.1', noDelay: true });
     socket.write(request);
@@ -76,11 +92,13 @@ export async function keepCalling(params: DrpcParams & { port: number }): Promis
     return socket.on('data', (response) => {
       if (!response.subarray(-ending.length).equals(ending)) throw new Error(`A wrong response: ${response}`);
       answered++;
-      socket.write(request);
+      if (isOver) socket.destroy();
+      else socket.write(request);
     });
   });
   const rate = await steadyRate(params, () => answered);
-  for (const socket of sockets) socket.destroy();
+  isOver = true;
+  await Promise.all(sockets.map((socket) => once(socket, 'close')));
   return rate;
 }
 

@@ -19,6 +19,8 @@ type Placement = TopologyParams['options'];
 
 const BRIEF: Timing = { warmUpMs: 300, measureMs: 200 };
 const LONG: Timing = { warmUpMs: 900, measureMs: 300 };
+/** node:http has much code to compile. */
+const SERVING: Timing = { warmUpMs: 1500, measureMs: 1000 };
 const PLAIN: FeatureName = '3 components';
 
 const PLACEMENTS = {
@@ -68,12 +70,18 @@ function payloads(payload: PayloadName): Contest {
 }
 
 function drpc(name: string, text: string, times: number): Contest {
-  const call = (way: DrpcParams['way']) => trial<DrpcParams>('wide/drpc', { way, text, times, ...LONG });
+  const call = (way: DrpcParams['way']) => trial<DrpcParams>('wide/drpc', { way, text, times, ...SERVING });
   return {
     name: `DRPC: ${name}`,
     unit: 'calls/s',
     prepare: () => `${OURS} speaks HTTP. node:http answers on its own thread, and so has no hop to make.`,
-    subjects: { [OURS]: call('http'), Thrift: call('thrift'), 'node:http': call('node:http') },
+    subjects: {
+      [OURS]: call('http'),
+      Thrift: call('thrift'),
+      'node:http': call('node:http'),
+      'node:http and piscina': call('piscina'),
+      'the same without atomics': call('piscina without atomics'),
+    },
     baseline: 'node:http',
     aim: 0.5,
   };

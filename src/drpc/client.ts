@@ -1,0 +1,31 @@
+import type { Socket } from 'node:net';
+import { type Deferred, deferred } from '../base/promises.js';
+
+/** One connection, in either protocol, and the answers that it is owed. */
+export class Client {
+  /** Aborted once it has gone. */
+  readonly departure: AbortSignal;
+  /** Calls whose answers are not written yet. */
+  unanswered = 0;
+  private settling: Deferred<void> | null = null;
+
+  constructor(readonly socket: Socket) {
+    const departure = new AbortController();
+    this.departure = departure.signal;
+    socket.on('close', () => {
+      departure.abort();
+      this.settling?.resolve();
+    });
+  }
+
+  readonly answered = (): void => {
+    if (--this.unanswered === 0) this.settling?.resolve();
+  };
+
+  /** Resolves when it is owed nothing, or has gone. */
+  async settled(): Promise<void> {
+    if (this.unanswered === 0) return;
+    this.settling ??= deferred();
+    await this.settling.promise;
+  }
+}

@@ -1,0 +1,33 @@
+// The text of a request. What is not valid is refused, since a replacement character would give a wrong result.
+
+import { MIMEType, TextDecoder } from 'node:util';
+import { messageOf } from '../base/preview.js';
+import { badRequest } from './errors.js';
+
+const STRICT = { fatal: true, ignoreBOM: true };
+const UTF8 = new TextDecoder('utf-8', STRICT);
+/** Spares the usual requests a parse of their Content-Type. */
+const OTHER_CHARSET = /charset=(?!utf-8$)/i;
+
+export function textOf(body: Uint8Array, contentType = ''): string {
+  try {
+    if (!OTHER_CHARSET.test(contentType)) return UTF8.decode(body);
+    const decoder = new TextDecoder(new MIMEType(contentType).params.get('charset') ?? 'utf-8', STRICT);
+    // Without `stream`, some Node versions read windows-1252 as Latin-1.
+    return decoder.decode(body, { stream: true }) + decoder.decode();
+  } catch (error) {
+    throw notText(error);
+  }
+}
+
+export function segmentText(segment = ''): string {
+  try {
+    return segment.includes('%') ? decodeURIComponent(segment) : segment;
+  } catch (error) {
+    throw notText(error);
+  }
+}
+
+function notText(error: unknown): Error {
+  return badRequest(`The request is not valid text: ${messageOf(error)}`);
+}

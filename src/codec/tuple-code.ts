@@ -1,3 +1,4 @@
+import { HIDDEN_FIELD } from '../base/hidden-field.js';
 import { type FieldCode, fieldCode } from './field-code.js';
 import type { Field, Schema } from './schema.js';
 import { block, lines, literalKey, quote, type Source } from './source.js';
@@ -67,16 +68,21 @@ export class TupleCode {
   }
 
   private literal(fieldAt: (index: number) => string): string {
-    const nested = new Map<string, string[]>();
-    const own: string[] = [];
-    this.schema.forEach((field, index) => {
-      const property = `${literalKey(field.name)}: ${fieldAt(index)}`;
-      if (field.within === undefined) own.push(property);
-      else nested.set(field.within, [...(nested.get(field.within) ?? []), property]);
-    });
-    const holders = [...nested].map(([name, properties]) => `${literalKey(name)}: { ${properties.join(', ')} }`);
-    return `{ ${[...holders, ...own].join(', ')} }`;
+    const objectOf = (within: string | undefined, ...holders: string[]) => {
+      const own = this.schema.flatMap((field, index) => (field.within === within ? [{ ...field, index }] : []));
+      const shown = own.filter(({ name }) => name !== HIDDEN_FIELD);
+      const hidden = own.find(({ name }) => name === HIDDEN_FIELD);
+      const properties = shown.map(({ name, index }) => `${literalKey(name)}: ${fieldAt(index)}`);
+      const object = `{ ${[...holders, ...properties].join(', ')} }`;
+      return hidden ? `${this.source.bind('hide', hide)}(${object}, ${fieldAt(hidden.index)})` : object;
+    };
+    const holders = new Set(this.schema.flatMap(({ within }) => within ?? []));
+    return objectOf(undefined, ...Array.from(holders, (name) => `${literalKey(name)}: ${objectOf(name)}`));
   }
+}
+
+function hide(tuple: object, value: unknown): object {
+  return value === null || value === undefined ? tuple : Object.defineProperty(tuple, HIDDEN_FIELD, { value });
 }
 
 /** Reads a field. One called `constructor` or `__proto__` must not find what every object inherits. */

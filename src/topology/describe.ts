@@ -1,5 +1,6 @@
 // A graph as JSON. Threads compare these, so it holds all that routing and scheduling depend on, in the graph's order.
 
+import { HIDDEN_FIELD } from '../base/hidden-field.js';
 import { typeName } from '../codec/schema.js';
 import type { BoltNode, ComponentNode, Edge, Graph, Grouping, Port, SpoutNode, StreamNode } from './graph.js';
 
@@ -51,7 +52,8 @@ function describeComponent(component: ComponentNode): ComponentDescription {
 }
 
 function describeStream({ name, schema }: StreamNode): StreamDescription {
-  return { name, fields: schema.map((field) => ({ name: field.name, type: typeName(field) })) };
+  const shown = schema.filter((field) => field.name !== HIDDEN_FIELD);
+  return { name, fields: shown.map((field) => ({ name: field.name, type: typeName(field) })) };
 }
 
 function describeInput({ stream, grouping, tag }: Edge): InputDescription {

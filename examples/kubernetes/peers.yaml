@@ -72,11 +72,11 @@ spec:
             - { name: peers, containerPort: 6700 }
             - { name: admin, containerPort: 9090 }
           startupProbe:
-            httpGet: { path: /healthz, port: admin }
+            httpGet: { path: /livez, port: admin }
             periodSeconds: 2
             failureThreshold: 60
           livenessProbe:
-            httpGet: { path: /healthz, port: admin }
+            httpGet: { path: /livez, port: admin }
             timeoutSeconds: 5
           readinessProbe:
             httpGet: { path: /readyz, port: admin }

@@ -38,7 +38,8 @@ export function routesOf(starting: Promise<App>, stopTimeoutMs: number | undefin
     answer: () => act(started().app).then(() => text(200, outcome)),
   });
   return new Map<string, Route>([
-    ['/healthz', { access: 'probe', answer: () => text(200, 'ok') }],
+    ['/livez', { access: 'probe', answer: () => text(200, 'ok') }],
+    ['/healthz', { access: 'probe', answer: () => health(run?.app) }],
     ['/readyz', { access: 'probe', answer: () => (run?.app.isReady ? text(200, 'ready') : text(503, 'not ready')) }],
     ['/', { access: 'read', answer: page }],
     ['/metrics', read(metrics)],
@@ -48,6 +49,17 @@ export function routesOf(starting: Promise<App>, stopTimeoutMs: number | undefin
     ['/deactivate', change('The spouts are paused.', (app) => app.deactivate())],
     ['/stop', change('The run has drained and stopped.', (app) => app.stop({ timeoutMs: stopTimeoutMs }))],
   ]);
+}
+
+/** Any task can fail it, with a gauge named `stalled` whose label `cause` says why. */
+async function health(app: App | undefined): Promise<Reply> {
+  const { gauges = [] } = (await app?.metrics()) ?? {};
+  const stalls = gauges
+    .filter(({ name, value }) => name === 'stalled' && value > 0)
+    .map(
+      ({ component, labels }) => `${JSON.stringify(component)} has stalled${labels.cause ? `: ${labels.cause}` : ''}`,
+    );
+  return stalls.length === 0 ? text(200, 'ok') : text(503, [...new Set(stalls)].join('\n'));
 }
 
 async function page(): Promise<Reply> {

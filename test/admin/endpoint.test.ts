@@ -20,6 +20,14 @@ test('it is alive while the tasks open, ready once they have, and gone with the 
   await expect(get('/healthz')).rejects.toThrow(/ECONNRE/);
 });
 
+test('a task that has stalled makes it unhealthy, with the cause, and leaves it alive', async () => {
+  const { run, get } = await serveStarted(scenarios, 'stalling');
+  expect(await get('/healthz')).toMatchObject({ status: 503, body: '"sink" has stalled: the gate is shut\n' });
+  expect(await statusOf(get('/livez'))).toBe(200);
+  run.open('gate');
+  await run.until(async () => (await statusOf(get('/healthz'))) === 200);
+});
+
 test('on loopback it serves its own page and programs, and no other page', async () => {
   const { server, port, get } = await serveStarted(scenarios, 'plain');
   expect(server.url).toBe(`http://127.0.0.1:${port}/`);

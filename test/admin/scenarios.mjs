@@ -36,6 +36,16 @@ export default scenarios(import.meta.url, {
     });
   },
 
+  stalling(topology) {
+    const open = (context) => {
+      const stalled = context.gauge('stalled', { cause: 'the gate is shut' });
+      stalled.set(1);
+      opened(context, 'gate').then(() => stalled.set(0));
+      return { execute() {} };
+    };
+    topology.bolt('sink', { inputs: [topology.spout('source', trickle()).shuffleGrouping()], parallelism: 2, open });
+  },
+
   stuck(topology) {
     const source = topology.spout('source', numbers(1));
     topology.bolt(

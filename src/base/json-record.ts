@@ -1,12 +1,13 @@
 // From JSON text to a tuple. `emit` checks the types; this supplies the two that JSON lacks.
 
 import { WaterspoutError } from './errors.js';
+import { editOutsideStrings } from './json-text.js';
 import { messageOf, preview } from './preview.js';
 
 type JsonObject = Record<string, unknown>;
 
 const INTEGER = /^-?\d+$/;
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+const NUMBER = /-?\d[\d.eE+-]*/g;
 
 /** The parser throws INVALID_TUPLE for a bad record. `subject` is what such an error calls the text. */
 export function recordParser(fields: Readonly<JsonObject>, subject = 'each line'): (text: string) => JsonObject {
@@ -49,7 +50,7 @@ function toBigint(value: unknown, name: string, text: string): bigint {
 
 /** The record with each number as a string. `JSON.parse` rounds past 2^53, and on Node 20 it hides the digits. */
 function numbersAsWritten(text: string): JsonObject {
-  return JSON.parse(text.replace(STRING_OR_NUMBER, (token) => (token.startsWith('"') ? token : `"${token}"`)));
+  return JSON.parse(editOutsideStrings(text, (stretch) => stretch.replace(NUMBER, '"$&"')));
 }
 
 function toBytes(value: unknown, name: string): Buffer {

@@ -1,18 +1,19 @@
 // JSON that keeps what JSON.parse and JSON.stringify lose: 64-bit integers, 1.0, and Python's NaN and Infinity.
 
 import { randomUUID } from 'node:crypto';
+import { editOutsideStrings } from '../../base/json-text.js';
 import { isList } from './lists.js';
 import { float, integer, WholeFloat } from './numbers.js';
 
 /** It may match inside a string too, which only costs time. */
 const MAY_LOSE = /\d(?:\d{15}|\.0+(?!\d)|[eE])|NaN|Infinity/;
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?|NaN|-?Infinity/g;
+const NUMBER = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?|NaN|-?Infinity/g;
 /** Starts the strings that stand for numbers while they pass through JSON.parse. No sender can know it. */
 const DISGUISE = randomUUID();
 
 export function parseJson(text: string): unknown {
   if (!MAY_LOSE.test(text)) return JSON.parse(text);
-  const disguised = text.replace(STRING_OR_NUMBER, (token) => (token[0] === '"' ? token : `"${DISGUISE}${token}"`));
+  const disguised = editOutsideStrings(text, (stretch) => stretch.replace(NUMBER, `"${DISGUISE}$&"`));
   return JSON.parse(disguised, (_key, value) => {
     if (typeof value !== 'string' || !value.startsWith(DISGUISE)) return value;
     const token = value.slice(DISGUISE.length);

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { pack, unpack } from 'msgpackr';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { parseJson, toJson } from '../../src/storm/wire/json.js';
 import { JsonSerializer } from '../../src/storm/wire/json-serializer.js';
 import { MsgpackSerializer } from '../../src/storm/wire/msgpack-serializer.js';
@@ -46,6 +46,13 @@ describe.each([JsonSerializer, MsgpackSerializer])('%o', (Serializer) => {
       [0.5, 2],
       [null, null],
     ]);
+  });
+
+  test('refuses nesting that would overflow a stack', () => {
+    const nested = (levels) => encode([{ tuple: JSON.parse('['.repeat(levels) + ']'.repeat(levels)) }]);
+    const take = (levels) => unwrapFloats(decode(nested(levels), 100).messages[0].tuple);
+    expect(take(400).values).toHaveLength(1);
+    expect(() => take(501)).toThrow('more than 500 levels of nesting');
   });
 
   test('carries a long value', () => {
@@ -96,4 +103,13 @@ test('MessagePack agrees with a library, and finds messages among prints', () =>
     messages: [{ tuple }],
     strays: ['héllo'],
   });
+});
+
+test('a MessagePack list that comes in many reads is read once', () => {
+  const tuple = Array.from({ length: 2000 }, (_, n) => n + 0.5);
+  const bytes = pack(new Map([['tuple', tuple]]));
+  const reads = vi.spyOn(Buffer.prototype, 'readDoubleBE');
+  onTestFinished(() => reads.mockRestore());
+  expect(readAll(new MsgpackSerializer(), bytes, 100).messages).toEqual([{ tuple }]);
+  expect(reads).toHaveBeenCalledTimes(tuple.length);
 });

@@ -8,10 +8,12 @@ import {
   type Source,
 } from './serializer.js';
 
+const firstKeyAt = (bytes: Buffer, at: number) => at + (bytes[at] === 0xde ? 3 : bytes[at] === 0xdf ? 5 : 1);
+
 /** A message is a map of a few keys, the first a short string. Printed text hardly ever looks like that. */
-function startsMessage(bytes: Buffer, at: number): boolean {
+function mayStartMessage(bytes: Buffer, at: number): boolean {
   const tag = bytes[at];
-  const keyAt = at + (tag === 0xde ? 3 : tag === 0xdf ? 5 : 1);
+  const keyAt = firstKeyAt(bytes, at);
   const isMap = keyAt > at + 1 || (tag > 0x80 && tag < 0x90);
   return isMap && (keyAt >= bytes.length || bytes[keyAt] >> 4 === 0xa);
 }
@@ -20,21 +22,22 @@ function startsMessage(bytes: Buffer, at: number): boolean {
 export class MsgpackSerializer implements Serializer {
   readonly leftover = '';
   private readonly packer = new Packer();
+  private readonly unpacker = new Unpacker();
   private chunks: Buffer[] = [];
   private missingBytes = 0;
+  /** Of the unfinished message, those that the unpacker has taken in. */
+  private earlierBytes = 0;
 
   read(chunk: Buffer, listener: Listener): void {
     this.chunks.push(chunk);
     this.missingBytes -= chunk.length;
     if (this.missingBytes > 0) return;
     const bytes = this.chunks.length === 1 ? chunk : Buffer.concat(this.chunks);
-    const unpacker = new Unpacker(bytes);
+    const { unpacker } = this;
+    unpacker.load(bytes);
     this.chunks = [];
-    while (unpacker.at < bytes.length) {
-      const strayAt = unpacker.at;
-      while (unpacker.at < bytes.length && !startsMessage(bytes, unpacker.at)) unpacker.at++;
-      if (unpacker.at > strayAt) listener.stray(bytes.toString('utf8', strayAt, unpacker.at).trim());
-      const message = unpacker.at < bytes.length && this.next(unpacker, bytes);
+    while (unpacker.isWithinValue || this.skipToMessage(bytes, listener)) {
+      const message = this.next(bytes);
       if (!message) return;
       listener.message(message);
     }
@@ -60,15 +63,29 @@ export class MsgpackSerializer implements Serializer {
     return this.packer.take();
   }
 
+  /** False if the bytes end before it is sure that a message starts. */
+  private skipToMessage(bytes: Buffer, listener: Listener): boolean {
+    const { unpacker } = this;
+    const strayAt = unpacker.at;
+    while (unpacker.at < bytes.length && !mayStartMessage(bytes, unpacker.at)) unpacker.at++;
+    if (unpacker.at > strayAt) listener.stray(bytes.toString('utf8', strayAt, unpacker.at).trim());
+    this.earlierBytes = 0;
+    if (firstKeyAt(bytes, unpacker.at) < bytes.length) return true;
+    if (unpacker.at < bytes.length) this.chunks = [bytes.subarray(unpacker.at)];
+    return false;
+  }
+
   /** Null if the rest of it is still to come. */
-  private next(unpacker: Unpacker, bytes: Buffer): Message | null {
+  private next(bytes: Buffer): Message | null {
+    const { unpacker } = this;
     const startAt = unpacker.at;
     try {
       return unpacker.value() as Message;
     } catch (error) {
       if (!(error instanceof Incomplete)) throw error;
-      if (error.neededBytes - startAt > MAX_MESSAGE_BYTES) throw messageTooLong();
-      this.chunks = [bytes.subarray(startAt)];
+      if (this.earlierBytes + error.neededBytes - startAt > MAX_MESSAGE_BYTES) throw messageTooLong();
+      this.earlierBytes += unpacker.itemAt - startAt;
+      this.chunks = [bytes.subarray(unpacker.itemAt)];
       this.missingBytes = error.neededBytes - bytes.length;
       return null;
     }

@@ -2,23 +2,73 @@
 
 import { isList } from './lists.js';
 import { float, integer, WholeFloat } from './numbers.js';
+import { MAX_MESSAGE_BYTES, MAX_NESTING, messageTooLong, nestedTooDeeply } from './serializer.js';
 
 /** Thrown when the bytes end within a value. */
 export class Incomplete {
   constructor(readonly neededBytes: number) {}
 }
 
+/** An array, or a map's keys and values in turn. */
+class Container {
+  readonly items: unknown[] = [];
+
+  constructor(
+    readonly length: number,
+    private readonly isMap: boolean,
+  ) {
+    if (length > MAX_MESSAGE_BYTES) throw messageTooLong();
+  }
+
+  finish(): unknown {
+    const { items } = this;
+    if (!this.isMap) return items;
+    const entries: [unknown, unknown][] = [];
+    for (let at = 0; at < items.length; at += 2) entries.push([items[at], items[at + 1]]);
+    return entries.every(([key]) => typeof key === 'string') ? Object.fromEntries(entries) : new Map(entries);
+  }
+}
+
+const arrayOf = (length: number) => new Container(length, false);
+const mapOf = (size: number) => new Container(size * 2, true);
+
+/** It keeps what it has of an unfinished value, so one that comes in many reads is still read only once. */
 export class Unpacker {
   at = 0;
+  /** After `Incomplete`, the next bytes that are loaded must begin with those from here on. */
+  itemAt = 0;
+  private bytes: Buffer = Buffer.alloc(0);
+  private readonly open: Container[] = [];
 
-  constructor(private readonly bytes: Buffer) {}
+  get isWithinValue(): boolean {
+    return this.open.length > 0;
+  }
+
+  load(bytes: Buffer): void {
+    this.bytes = bytes;
+    this.at = 0;
+  }
 
   value(): unknown {
+    const { open } = this;
+    for (;;) {
+      const top = open.at(-1);
+      const item = top !== undefined && top.items.length === top.length ? open.pop()?.finish() : this.item();
+      if (item instanceof Container) {
+        if (open.push(item) > MAX_NESTING) throw nestedTooDeeply();
+      } else if (open.length === 0) return item;
+      else open[open.length - 1].items.push(item);
+    }
+  }
+
+  /** A scalar, or the start of a container. */
+  private item(): unknown {
     const { bytes } = this;
+    this.itemAt = this.at;
     const tag = this.unsigned(1);
     if (tag < 0x80) return tag;
-    if (tag < 0x90) return this.map(tag - 0x80);
-    if (tag < 0xa0) return this.array(tag - 0x90);
+    if (tag < 0x90) return mapOf(tag - 0x80);
+    if (tag < 0xa0) return arrayOf(tag - 0x90);
     if (tag < 0xc0) return this.slice(tag - 0xa0).toString();
     if (tag >= 0xe0) return tag - 0x100;
     if (tag === 0xc0) return null;
@@ -31,19 +81,15 @@ export class Unpacker {
     if (tag >= 0xd0 && tag <= 0xd2) return bytes.readIntBE(this.skip(1 << (tag - 0xd0)), 1 << (tag - 0xd0));
     if (tag === 0xd3) return integer(bytes.readBigInt64BE(this.skip(8)));
     if (tag >= 0xd9 && tag <= 0xdb) return this.slice(this.unsigned(1 << (tag - 0xd9))).toString();
-    if (tag === 0xdc || tag === 0xdd) return this.array(this.unsigned(2 << (tag - 0xdc)));
-    if (tag >= 0xde) return this.map(this.unsigned(2 << (tag - 0xde)));
+    if (tag === 0xdc || tag === 0xdd) return arrayOf(this.unsigned(2 << (tag - 0xdc)));
+    if (tag >= 0xde) return mapOf(this.unsigned(2 << (tag - 0xde)));
     throw new Error(`the MessagePack type 0x${tag.toString(16)} is an extension, which no tuple can hold`);
   }
 
   private skip(length: number): number {
-    this.need(length);
+    if (this.at + length > this.bytes.length) throw new Incomplete(this.at + length);
     this.at += length;
     return this.at - length;
-  }
-
-  private need(length: number): void {
-    if (this.at + length > this.bytes.length) throw new Incomplete(this.at + length);
   }
 
   private unsigned(length: number): number {
@@ -52,20 +98,6 @@ export class Unpacker {
 
   private slice(length: number): Buffer {
     return this.bytes.subarray(this.skip(length), this.at);
-  }
-
-  private array(length: number): unknown[] {
-    this.need(length);
-    const items: unknown[] = [];
-    while (items.length < length) items.push(this.value());
-    return items;
-  }
-
-  private map(size: number): object {
-    this.need(size * 2);
-    const entries: [unknown, unknown][] = [];
-    while (entries.length < size) entries.push([this.value(), this.value()]);
-    return entries.every(([key]) => typeof key === 'string') ? Object.fromEntries(entries) : new Map(entries);
   }
 }
 

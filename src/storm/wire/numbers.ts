@@ -1,5 +1,7 @@
 // Python, Ruby and Java tell 1.0 from 1, and JavaScript does not.
 
+import { MAX_NESTING, nestedTooDeeply } from './serializer.js';
+
 /** A float whose value is whole. Every other float is a plain number, as is every integer that is safe. */
 export class WholeFloat {
   constructor(readonly value: number) {}
@@ -16,12 +18,13 @@ export function integer(value: bigint): number | bigint {
 type Numeric = number | bigint | WholeFloat;
 
 /** A copy of `value` with its numbers replaced, in a fixed order. */
-function mapNumbers(value: unknown, replace: (number: Numeric) => unknown): unknown {
+function mapNumbers(value: unknown, replace: (number: Numeric) => unknown, depth = 0): unknown {
   if (typeof value === 'number' || typeof value === 'bigint' || value instanceof WholeFloat) return replace(value);
   if (typeof value !== 'object' || value === null || value instanceof Uint8Array) return value;
-  const inner = (item: unknown) => mapNumbers(item, replace);
+  if (depth === MAX_NESTING) throw nestedTooDeeply();
+  const inner = (item: unknown) => mapNumbers(item, replace, depth + 1);
   if (Array.isArray(value)) return value.map(inner);
-  if (value instanceof Map) return new Map([...value].map(inner) as [unknown, unknown][]);
+  if (value instanceof Map) return new Map(Array.from(value, ([key, item]) => [inner(key), inner(item)]));
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, inner(item)]));
 }
 

@@ -31,3 +31,10 @@ export const MAX_MESSAGE_BYTES = 128 * 2 ** 20;
 export function messageTooLong(): Error {
   return new Error(`one message is longer than ${MAX_MESSAGE_BYTES} bytes`);
 }
+
+/** Well above what a `value` may have, and well within any stack. */
+export const MAX_NESTING = 500;
+
+export function nestedTooDeeply(): Error {
+  return new Error(`one message has more than ${MAX_NESTING} levels of nesting`);
+}

@@ -193,3 +193,21 @@ test.each([
 ])('the text %j is refused', (text, message) => {
   expect(() => read({ 'main.yaml': text })).toThrow(message);
 });
+
+test.each([
+  ['an alias within its anchor', { 'main.yaml': 'config: &a { own: *a }' }, /main\.yaml .*alias within its anchor/],
+  ['deep nesting', { 'main.yaml': `config: ${'['.repeat(200)}${']'.repeat(200)}` }, /more than 100 levels/],
+  [
+    'nesting that the library cannot take',
+    { 'main.yaml': `a:\n${'- '.repeat(20_000)}\nb:` },
+    /main\.yaml is not valid/,
+  ],
+  ['a huge file', { 'main.yaml': '#'.repeat(2 ** 22 + 1) }, /main\.yaml .*longer than 4194304 bytes/],
+  [
+    'placeholders that make one',
+    { 'main.yaml': `\${a}\n`.repeat(1000), 'main.properties': `a=${'x'.repeat(2 ** 20)}` },
+    /main\.yaml:5: the placeholders .*4194304/,
+  ],
+])('%s is refused', (_, files, message) => {
+  expect(() => read(files)).toThrow(message);
+});

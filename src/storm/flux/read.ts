@@ -26,15 +26,15 @@ export function readFlux(path: string, options: FluxOptions, warn: (message: str
   const bolts = [...document.bolts.values()].map((entry) => readComponent('bolt', entry, surroundings));
   for (const component of document.components.values()) fieldsOf(component);
   const streams = readStreams(document);
-  const isFed = (id: string) => streams.some(({ to }) => to === id);
+  const [fed, feeding] = [new Set(streams.map(({ to }) => to)), new Set(streams.map(({ from }) => from))];
   for (const [id, entry] of document.bolts) {
-    if (isFed(id)) continue;
-    if (streams.some(({ from }) => from === id)) throw entry.error('has a stream from it, but none to it');
+    if (fed.has(id)) continue;
+    if (feeding.has(id)) throw entry.error('has a stream from it, but none to it');
     warn(entry.say('is left out, since no stream leads to it'));
   }
   const runOptions = settings.runOptions();
   if (settings.withoutEffect.length > 0)
     warn(`These settings have no effect here: ${settings.withoutEffect.join(', ')}`);
   const name = document.name ?? basename(path, extname(path));
-  return { name, options: runOptions, spouts, bolts: bolts.filter(({ id }) => isFed(id)), streams };
+  return { name, options: runOptions, spouts, bolts: bolts.filter(({ id }) => fed.has(id)), streams };
 }

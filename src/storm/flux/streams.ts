@@ -19,8 +19,11 @@ export const GROUPING_TYPES = {
   partialKey: 'CUSTOM',
 } as const;
 
+type Names = ReadonlySet<string> | ReadonlyMap<string, unknown>;
+
 export function readStreams(document: FluxDocument): StreamPlan[] {
-  const streams = document.streams.map((entry) => readStream(entry, document));
+  const senders = new Set([...document.spouts.keys(), ...document.bolts.keys()]);
+  const streams = document.streams.map((entry) => readStream(entry, senders, document));
   // As on Storm, a bolt subscribes to a stream once, and the last grouping wins.
   return [...new Map(streams.map((plan) => [JSON.stringify([plan.from, plan.stream, plan.to]), plan])).values()];
 }
@@ -37,10 +40,10 @@ export function fieldsOf(component: Entry): string[] {
   return args.flatMap((arg) => (Array.isArray(arg.value) ? arg.texts() : arg.text()));
 }
 
-function readStream(entry: Entry, { spouts, bolts, components }: FluxDocument): StreamPlan {
+function readStream(entry: Entry, senders: Names, { bolts, components }: FluxDocument): StreamPlan {
   entry.having(['name', 'from', 'to', 'grouping']);
   const grouping = entry.get('grouping').having(['type', 'streamId', 'args', 'customClass']);
-  const type = oneOf(grouping.get('type'), Object.values(GROUPING_TYPES));
+  const type = oneOf(grouping.get('type'), new Set(Object.values(GROUPING_TYPES)));
   const kind = Object.entries(GROUPING_TYPES).find(([, name]) => name === type)?.[0] as StreamPlan['grouping'];
   const fields =
     kind === 'fields'
@@ -49,9 +52,9 @@ function readStream(entry: Entry, { spouts, bolts, components }: FluxDocument): 
         ? partialKeyOf(grouping.get('customClass'), components)
         : [];
   return {
-    from: oneOf(entry.get('from'), [...spouts.keys(), ...bolts.keys()]),
+    from: oneOf(entry.get('from'), senders),
     stream: grouping.get('streamId').isGiven ? grouping.get('streamId').text() : 'default',
-    to: oneOf(entry.get('to'), [...bolts.keys()]),
+    to: oneOf(entry.get('to'), bolts),
     grouping: kind === 'fields' && fields.length === 0 ? 'global' : kind,
     fields,
   };
@@ -69,13 +72,13 @@ function partialKeyOf(custom: Entry, components: FluxDocument['components']): st
   if (fields === undefined) return [];
   if (extra.length > 0 || !isRecord(fields.value))
     throw args.error(`must be one ref to a component of ${FIELDS_CLASS}`);
-  return fieldsOf(components.get(oneOf(fields.get('ref'), [...components.keys()])) as Entry);
+  return fieldsOf(components.get(oneOf(fields.get('ref'), components)) as Entry);
 }
 
-function oneOf(entry: Entry, known: readonly string[]): string {
+function oneOf(entry: Entry, known: Names): string {
   const name = entry.text();
-  if (known.includes(name)) return name;
+  if (known.has(name)) return name;
   throw entry.error(
-    `is ${JSON.stringify(name)}, which is unknown. ${known.length > 0 ? suggest(name, known) : ''}`.trim(),
+    `is ${JSON.stringify(name)}, which is unknown. ${known.size > 0 ? suggest(name, [...known.keys()]) : ''}`.trim(),
   );
 }

@@ -1,6 +1,6 @@
 import { parseLines } from 'dot-properties';
 import { refusal } from './refusal.js';
-import { readText } from './text.js';
+import { MAX_FILE_BYTES, readText } from './text.js';
 
 export interface Filters {
   /** The path of a Java properties file. */
@@ -14,6 +14,7 @@ const PLACEHOLDER = /\$\{([^{}\n]+)\}/g;
 export function substituter({ filter, envFilter }: Filters, warn: (message: string) => void) {
   const lines = filter === undefined ? [] : parseLines(readText(filter, 'latin1'));
   const properties = new Map(lines.filter((line) => Array.isArray(line)) as [string, string][]);
+  let filledLength = 0;
 
   function lookUp(key: string, where: string): string | undefined {
     if (envFilter && key.startsWith('ENV-')) return process.env[key.slice('ENV-'.length)];
@@ -32,6 +33,9 @@ export function substituter({ filter, envFilter }: Filters, warn: (message: stri
       const value = lookUp(key, where);
       const source = key.startsWith('ENV-') ? 'the environment, with --env-filter' : 'the file that --filter names';
       if (value === undefined) warn(`${where}: ${placeholder} stays as it is. Its value would come from ${source}`);
+      filledLength += value?.length ?? 0;
+      if (filledLength > MAX_FILE_BYTES)
+        throw refusal(`${where}: the placeholders so far stand for more than ${MAX_FILE_BYTES} characters`);
       return value ?? placeholder;
     });
   }

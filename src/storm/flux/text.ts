@@ -1,6 +1,9 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { messageOf } from '../../base/preview.js';
 import { refusal } from './refusal.js';
+
+/** SnakeYAML allows 3 Mi characters. Parsing takes some hundred times as much memory. */
+export const MAX_FILE_BYTES = 4 * 2 ** 20;
 
 const UTF_16: Readonly<Record<string, string>> = { fffe: 'utf-16le', feff: 'utf-16be' };
 
@@ -9,6 +12,7 @@ export function readText(path: string, otherwise?: 'latin1'): string {
   let bytes: Buffer | undefined;
   let text: string;
   try {
+    if (statSync(path).size > MAX_FILE_BYTES) throw new Error(`it is longer than ${MAX_FILE_BYTES} bytes`);
     bytes = readFileSync(path);
     text = new TextDecoder(UTF_16[bytes.toString('hex', 0, 2)] ?? 'utf-8', { fatal: true }).decode(bytes);
   } catch (error) {

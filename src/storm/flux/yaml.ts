@@ -4,10 +4,13 @@ import { float, integer } from '../wire/numbers.js';
 import { Entry } from './entry.js';
 import { refusal } from './refusal.js';
 
+/** SnakeYAML allows 50. */
+const MAX_NESTING = 100;
+
 /** Reads YAML as SnakeYAML does, which is version 1.1 with a few differences. */
 export function parseYaml(text: string, path: string): Entry {
-  const document = parseDocument(text, { version: '1.1', intAsBigInt: true, uniqueKeys: false });
   try {
+    const document = parseDocument(text, { version: '1.1', intAsBigInt: true, uniqueKeys: false });
     if (document.errors.length > 0) throw document.errors[0];
     const javaTag = document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
     if (javaTag) throw javaTag;
@@ -18,6 +21,7 @@ export function parseYaml(text: string, path: string): Entry {
       },
     });
     const value = document.toJS();
+    checkNesting(value, 0);
     visit(document, {
       Scalar(role, scalar) {
         if (role !== 'key' && scalar.value !== null) scalar.value = scalar.source;
@@ -27,6 +31,14 @@ export function parseYaml(text: string, path: string): Entry {
   } catch (error) {
     throw refusal(`${path} is not valid YAML: ${messageOf(error).trimEnd()}`);
   }
+}
+
+function checkNesting(value: unknown, depth: number): void {
+  if (typeof value !== 'object' || value === null || value instanceof Uint8Array) return;
+  if (depth > MAX_NESTING)
+    throw new Error(`it has more than ${MAX_NESTING} levels of nesting, or an alias within its anchor`);
+  for (const item of value instanceof Map || value instanceof Set ? value : Object.values(value))
+    checkNesting(item, depth + 1);
 }
 
 function valueOfScalar({ value, source = '' }: Scalar): unknown {

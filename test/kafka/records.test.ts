@@ -1,7 +1,8 @@
-import { createRecordsBatch, murmur2 as libraryMurmur2, Reader, readRecordsBatch } from '@platformatic/kafka';
+import { crc32c, createRecordsBatch, murmur2 as libraryMurmur2, Reader, readRecordsBatch } from '@platformatic/kafka';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { NO_LEADER } from '../../src/kafka/client/cluster.js';
+import { decodeAssignment, topicsIn } from '../../src/kafka/consumer/assignment.js';
 import { PartitionQueue } from '../../src/kafka/producer/partition-queue.js';
 import { murmur2, Partitioner } from '../../src/kafka/producer/partitioner.js';
 import { BatchWriter, NO_STAMP } from '../../src/kafka/records/batch-writer.js';
@@ -74,6 +75,29 @@ test('a batch that is damaged, or in an old format, is refused', () => {
   const changed = (at, byte) => Object.assign(batchOf([plain(1)], 7), { [at]: byte });
   expect(() => read(changed(At.records + 2, 9))).toThrow('the batch at offset 7 fails its checksum');
   expect(() => offsetAfter(changed(At.magic, 1))).toThrow('before Kafka 0.11');
+});
+
+test.each([
+  ['more records than it has', At.count, 0x7f, 'do not fit'],
+  ['fewer records than it has', At.count + 3, 1, 'do not fit'],
+  ['a key of a negative length', At.records + 4, 9, 'do not fit'],
+  ['a value beyond its record', At.records + 5, 8, 'do not fit'],
+  ['a compression that it does not have', At.attributes + 1, 1, 'cannot be decompressed'],
+  ['no room for its header', At.length + 3, 9, 'shorter than its header'],
+])('a batch with a right checksum that claims %s is refused', (_, at, byte, problem) => {
+  const batch = Object.assign(batchOf([plain(1), plain(2)]), { [at]: byte });
+  batch.writeUInt32BE(crc32c(batch.subarray(At.attributes)), At.crc);
+  expect(() => read(batch)).toThrow(problem);
+});
+
+test('a batch that expands without end is refused', () => {
+  const gzip = compressionNamed('gzip');
+  const compressSync = () => Buffer.concat(Array(257).fill(gzip.compressSync(Buffer.alloc(2 ** 20))));
+  expect(() => read(batchOf([plain(1)], 0, { ...gzip, compressSync }))).toThrow('expands to more than 268435456 bytes');
+});
+
+test.each([topicsIn, decodeAssignment])('%o refuses a list whose items take no room', (parse) => {
+  expect(() => parse(Buffer.from('00007ffffffffffe', 'hex'))).toThrow('is malformed');
 });
 
 test('a batch is the same for each attempt, and the next goes on from its sequence', () => {

@@ -1,6 +1,8 @@
 // Fetch and Produce, with record batches left as bytes. The library's own make an object of every field of a record.
 
 import { createAPI, produceV8, type Reader, Writer } from '@platformatic/kafka';
+import { messageOf } from '../../base/preview.js';
+import { KafkaError } from './errors.js';
 
 export const READ_COMMITTED = 1;
 export const CONSUMER = -1;
@@ -25,7 +27,23 @@ export function writeList<Item>(writer: Writer, items: readonly Item[], write: (
 }
 
 export function readList<Item>(reader: Reader, read: () => Item): Item[] {
-  return reader.readArray(read, false, false);
+  const readOne = () => {
+    const { position } = reader;
+    const item = read();
+    // The library takes a negative length as a step back, and would read the same item until memory ran out.
+    if (reader.position <= position) throw new Error('A length is negative');
+    return item;
+  };
+  return reader.readArray(readOne, false, false);
+}
+
+/** `what` names the message in the error. */
+export function readMessage<Message>(what: string, read: () => Message): Message {
+  try {
+    return read();
+  } catch (error) {
+    throw new KafkaError('CORRUPT_MESSAGE', `${what} is malformed: ${messageOf(error)}`);
+  }
 }
 
 function writeByTopic<Item extends { readonly topic: string }>(
@@ -64,7 +82,7 @@ function fetchResponse(_correlationId: number, _key: number, _version: number, r
     aborted: readList(reader, () => ({ producerId: readNumber(), firstOffset: readNumber() })),
     batches: reader.readBytes(false),
   });
-  return {
+  return readMessage('The answer to a fetch', () => ({
     throttleTimeMs: reader.readInt32(),
     errorCode: reader.readInt16(),
     sessionId: reader.readInt32(),
@@ -72,7 +90,7 @@ function fetchResponse(_correlationId: number, _key: number, _version: number, r
       const topic = reader.readString(false);
       return readList(reader, () => readPartition(topic));
     }).flat(),
-  };
+  }));
 }
 
 export type FetchResponse = ReturnType<typeof fetchResponse>;

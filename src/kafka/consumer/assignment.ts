@@ -1,7 +1,7 @@
 // What the members of a group tell each other through its coordinator. It is the Java client's `range` protocol.
 
 import { Reader, Writer } from '@platformatic/kafka';
-import { readList, writeList } from '../client/record-apis.js';
+import { readList, readMessage, writeList } from '../client/record-apis.js';
 
 export const PROTOCOL_TYPE = 'consumer';
 export const PROTOCOL = 'range';
@@ -51,7 +51,7 @@ export function encodeSubscription(topics: readonly string[], round: number): Bu
 
 export function topicsIn(subscription: Buffer): string[] {
   const reader = Reader.from(subscription).skip(VERSION_BYTES);
-  return readList(reader, () => reader.readString(false));
+  return readMessage("A group member's subscription", () => readList(reader, () => reader.readString(false)));
 }
 
 export function encodeAssignment({ shares, counts }: Assignment): Buffer {
@@ -64,11 +64,13 @@ export function encodeAssignment({ shares, counts }: Assignment): Buffer {
 
 export function decodeAssignment(bytes: Buffer): Assignment {
   if (bytes.length === 0) return { shares: [], counts: [] };
-  const reader = Reader.from(bytes).skip(VERSION_BYTES);
-  const shares = readList(reader, () => ({
-    topic: reader.readString(false),
-    indexes: readList(reader, () => reader.readInt32()),
-  }));
-  const userData = String(reader.readBytes(false));
-  return { shares, counts: userData === '' ? [] : userData.split(',').map(Number) };
+  return readMessage("The group leader's assignment", () => {
+    const reader = Reader.from(bytes).skip(VERSION_BYTES);
+    const shares = readList(reader, () => ({
+      topic: reader.readString(false),
+      indexes: readList(reader, () => reader.readInt32()),
+    }));
+    const userData = String(reader.readBytes(false));
+    return { shares, counts: userData === '' ? [] : userData.split(',').map(Number) };
+  });
 }

@@ -11,6 +11,9 @@ export interface AbortedTransaction {
 
 const readInt64 = (bytes: Buffer, at: number) => bytes.readInt32BE(at) * 2 ** 32 + bytes.readUInt32BE(at + 4);
 
+const corrupt = (baseOffset: number, problem: string) =>
+  new KafkaError('CORRUPT_MESSAGE', `the batch at offset ${baseOffset} ${problem}`);
+
 /** Past the end of the batch at `at`, or 0 if it is cut short, as the last of a fetch often is. */
 function endOfBatch(batches: Buffer, at: number): number {
   if (at + At.magic >= batches.length) return 0;
@@ -18,6 +21,7 @@ function endOfBatch(batches: Buffer, at: number): number {
     throw new KafkaError('UNSUPPORTED_FOR_MESSAGE_FORMAT', 'its records are in a format from before Kafka 0.11');
   }
   const end = at + At.leaderEpoch + batches.readUInt32BE(at + At.length);
+  if (end < at + At.records) throw corrupt(readInt64(batches, at + At.baseOffset), 'is shorter than its header');
   return end <= batches.length ? end : 0;
 }
 
@@ -78,8 +82,8 @@ export class RecordCursor {
     const batch = this.batches.subarray(this.nextBatchAt, end);
     this.nextBatchAt = end;
     this.baseOffset = readInt64(batch, At.baseOffset);
-    if (end < At.records || crc32c(batch.subarray(At.attributes)) !== batch.readUInt32BE(At.crc)) {
-      throw new KafkaError('CORRUPT_MESSAGE', `the batch at offset ${this.baseOffset} fails its checksum`);
+    if (crc32c(batch.subarray(At.attributes)) !== batch.readUInt32BE(At.crc)) {
+      throw corrupt(this.baseOffset, 'fails its checksum');
     }
     const attributes = batch.readInt16BE(At.attributes);
     const count = batch.readInt32BE(At.count);
@@ -116,14 +120,16 @@ export class RecordCursor {
     this.headers = [];
     for (let left = this.readVarint(); left > 0; left--)
       this.headers.push([String(this.readBytes()), this.readBytes()]);
-    this.at = end;
-    this.recordsLeft--;
+    const isLast = --this.recordsLeft === 0;
+    if (this.at !== end || end > this.records.length || isLast !== (end === this.records.length))
+      throw this.malformed();
   }
 
   private readBytes(): Buffer | null {
     const length = this.readVarint();
     if (length === NULL_LENGTH) return null;
     this.at += length;
+    if (length < 0 || this.at > this.records.length) throw this.malformed();
     return this.records.subarray(this.at - length, this.at);
   }
 
@@ -133,9 +139,14 @@ export class RecordCursor {
     const first = records[this.at++];
     let magnitude = (first & 0x7f) >> 1;
     for (let byte = first, scale = 64; byte >= 0x80; scale *= 128) {
+      if (scale > 2 ** 64) throw this.malformed();
       byte = records[this.at++];
       magnitude += (byte & 0x7f) * scale;
     }
     return first & 1 ? -magnitude - 1 : magnitude;
+  }
+
+  private malformed(): KafkaError {
+    return corrupt(this.baseOffset, 'has records that do not fit their lengths or their count');
   }
 }

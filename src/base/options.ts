@@ -39,6 +39,7 @@ export interface Options {
   wait?: WaitStrategy | undefined;
   transport?: TransportOptions | undefined;
   limits?: LimitOptions | undefined;
+  /** Default: warnings and errors are printed on standard error. */
   logger?: Logger | undefined;
   /** On the host. Takes each tuple's or tick's failure that would otherwise end the run, and the run goes on. */
   onFailure?: ((failure: Failure) => void) | undefined;

@@ -1,10 +1,10 @@
 import { InvalidArgumentError, Option } from 'commander';
 import type { Options } from '../base/options.js';
 import { messageOf } from '../base/preview.js';
+import { LOG_THRESHOLDS, type LogThreshold } from '../base/text-logger.js';
 import { adminFlag } from './admin.js';
 import { drpcFlag } from './drpc.js';
 import { type FluxOptions, fluxFlags } from './flux.js';
-import { LOG_THRESHOLDS, type LogThreshold } from './logger.js';
 
 type Pairs = Readonly<Record<string, unknown>>;
 

@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { counted } from '../base/amounts.js';
 import { WaterspoutError } from '../base/errors.js';
+import { textLogger } from '../base/text-logger.js';
 import { prepareRun } from '../control/prepare.js';
 import type { Options, Topology } from '../index.js';
 import type { Run } from '../task/runtime.js';
@@ -11,7 +12,6 @@ import type { Edge } from '../topology/graph.js';
 import type { Plan, TaskPlan } from '../topology/plan.js';
 import { optionsOf, type RunFlags } from './flags.js';
 import { loadRunnable } from './flux.js';
-import { textLogger } from './logger.js';
 import { mermaidOf } from './plan-mermaid.js';
 import { waysOf } from './plan-ways.js';
 

@@ -18,6 +18,6 @@ void runAsGuest(async () => {
   return {
     graph,
     definitions,
-    options: { params, ...limits, ...(logger && { logger }), ...(onFailure && { onFailure }) },
+    options: { params, ...limits, ...(run.logs && { logger }), ...(onFailure && { onFailure }) },
   };
 });

@@ -1,12 +1,12 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { WaterspoutError } from '../base/errors.js';
+import { textLogger } from '../base/text-logger.js';
 import { fluxFileOf } from '../storm/package/flux-file.js';
 import { jarOf } from '../storm/package/jar.js';
 import { CHILD_FILE } from '../storm/package/layout.js';
 import { refusalsOf } from '../storm/package/refusals.js';
 import { optionsOf, type RunFlags } from './flags.js';
-import { textLogger } from './logger.js';
 import { loadForStorm } from './storm-topology.js';
 
 export interface PackageFlags extends RunFlags {

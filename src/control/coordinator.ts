@@ -19,7 +19,7 @@ export const DEFAULT_STOP_MS = 30_000;
 
 /** The host's own callbacks. */
 export interface Hooks {
-  readonly logger: Logger | null;
+  readonly logger: Logger;
   readonly onFailure: ((failure: Failure) => void) | null;
 }
 
@@ -157,7 +157,7 @@ export class Coordinator
       if (onFailure === null) this.fail(new WaterspoutError('FATAL', report.message, report));
       else this.callHook('onFailure', () => onFailure(report.failure));
     } else if (report.type === 'log') {
-      this.callHook('The logger', () => logger?.[report.level](report.fields, report.message));
+      this.callHook('The logger', () => logger[report.level](report.fields, report.message));
     } else if (report.type === 'checkpoint') this.checkpoints.set(report.task, report.position);
     else if (report.type === 'untracked') this.untracked.add(report.task);
     else if (report.type === 'series') this.collector.add(report.series);

@@ -1,4 +1,5 @@
 import { resolveSettings } from '../base/options.js';
+import { textLogger } from '../base/text-logger.js';
 import { Board } from '../metrics/board.js';
 import type { Run } from '../task/runtime.js';
 import { graphOf } from '../topology/build-graph.js';
@@ -22,7 +23,7 @@ export function prepareRun(topology: unknown, options: unknown): { run: Run; hoo
     logs: logger !== null,
     takesFailures: onFailure !== null,
   };
-  return { run, hooks: { logger, onFailure } };
+  return { run, hooks: { logger: logger ?? textLogger('warn'), onFailure } };
 }
 
 /** The same run, planned for the number of threads that its peers have agreed on. */

@@ -1,6 +1,6 @@
 import { WaterspoutError } from '../base/errors.js';
 import { messageOf, preview } from '../base/preview.js';
-import type { Logger, LogLevel, Settings } from '../base/settings.js';
+import type { LogLevel, Settings } from '../base/settings.js';
 import type { Key } from '../codec/fields.js';
 import { keyOfBolt } from '../grouping/key.js';
 import { SeriesRegistry } from '../metrics/series.js';
@@ -69,9 +69,9 @@ function commonContext(task: Task): Context {
   };
 }
 
-function loggerOf({ runtime, node, id }: Task): Logger {
-  const at = (level: LogLevel) => (fields: object, message: string) => {
-    if (!runtime.logs) return;
+function loggerOf({ runtime, node, id }: Task): Context['log'] {
+  const at = (level: LogLevel) => (fields: object | string, message?: string) => {
+    if (!runtime.logs && (level === 'debug' || level === 'info')) return;
     // As with pino, a message may come alone, and an Error in place of the fields.
     if (typeof fields === 'string') [fields, message] = [{}, fields];
     else if (fields instanceof Error) fields = { err: fields };

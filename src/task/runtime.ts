@@ -33,7 +33,7 @@ export interface Run {
   readonly plan: Plan;
   readonly settings: Settings;
   readonly board: Board;
-  /** The host has a `logger`. */
+  /** The host was given a `logger`. Without one, it wants only warnings and errors. */
   readonly logs: boolean;
   /** The host has an `onFailure`. */
   readonly takesFailures: boolean;

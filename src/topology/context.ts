@@ -1,6 +1,6 @@
 // What `open` is told about its task.
 
-import type { Logger } from '../base/settings.js';
+import type { LogLevel } from '../base/settings.js';
 import type { Key } from '../codec/fields.js';
 import type { GraphDescription } from './describe.js';
 
@@ -17,7 +17,7 @@ export interface Context {
   readonly params: Readonly<Record<string, unknown>>;
   /** Aborted when the task has to stop. */
   readonly signal: AbortSignal;
-  readonly log: Logger;
+  readonly log: Record<LogLevel, ((fields: object, message?: string) => void) & ((message: string) => void)>;
   tasksOf(component: string): readonly number[];
   /** The topology that the task is part of, as `Topology.describe` gives it. */
   describe(): GraphDescription;

@@ -1,3 +1,4 @@
+import { textLogger } from '../../src/base/text-logger.js';
 import { Coordinator } from '../../src/control/coordinator.js';
 import { unfinishedWork } from '../../src/control/leftovers.js';
 import { prepareRun } from '../../src/control/prepare.js';
@@ -44,7 +45,7 @@ export class World {
 
   /** Returns the error that the run ended with, or null. Throws if it does not end. */
   async play(topology, { cores = 8, ...options }, onStarted = () => {}) {
-    const { run, hooks } = prepareRun(topology, options);
+    const { run, hooks } = prepareRun(topology, { logger: textLogger('silent'), ...options });
     // A seed must play alike on every machine.
     this.run = { ...run, settings: { ...run.settings, cores } };
     this.coordinator = new Coordinator(this.run, this.crew, this.host, hooks);

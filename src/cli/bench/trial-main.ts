@@ -3,10 +3,10 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
+import { textLogger } from '../../base/text-logger.js';
 import { type App, start, WaterspoutError } from '../../index.js';
 import { graphOf } from '../../topology/build-graph.js';
 import { loadRunnable } from '../flux.js';
-import { textLogger } from '../logger.js';
 import { OwnOutput } from '../own-output.js';
 import { describeFailure } from '../report.js';
 import { type Reading, readingOf, type Snapshot, type Timing } from './reading.js';

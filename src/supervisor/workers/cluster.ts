@@ -46,7 +46,7 @@ export class Cluster {
     identity: Identity,
     others: readonly number[],
     { transport, peers }: Settings,
-    logger: Logger | null,
+    logger: Logger,
     private readonly staffing: Staffing,
   ) {
     this.sockets = new Sockets({

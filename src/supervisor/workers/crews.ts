@@ -14,7 +14,7 @@ import { Processes } from './processes.js';
 import { newIdentity } from './protocol.js';
 
 /** Listens for the run's other processes. The host of local workers has the number after theirs, and a peer's is 0. */
-export async function openCluster(run: Run, logger: Logger | null): Promise<Cluster> {
+export async function openCluster(run: Run, logger: Logger): Promise<Cluster> {
   try {
     serialize(run.settings.params);
   } catch (cause) {
@@ -29,7 +29,7 @@ export async function openCluster(run: Run, logger: Logger | null): Promise<Clus
   return cluster;
 }
 
-async function hostOfWorkers({ graph, settings }: Run, logger: Logger | null): Promise<Cluster> {
+async function hostOfWorkers({ graph, settings }: Run, logger: Logger): Promise<Cluster> {
   const description = describeGraph(graph);
   const identity = newIdentity(description, settings.workers);
   const transport = { ...settings.transport, secret: randomBytes(32).toString('hex') };
@@ -44,10 +44,10 @@ async function hostOfWorkers({ graph, settings }: Run, logger: Logger | null): P
   return cluster;
 }
 
-function firstOfPeers({ graph, settings }: Run, peers: readonly Address[], logger: Logger | null): Cluster {
+function firstOfPeers({ graph, settings }: Run, peers: readonly Address[], logger: Logger): Cluster {
   const nameOf = (worker: number) => `Worker ${worker} (${formatAddress(peers[worker].host, peers[worker].port)})`;
   const staffing: Staffing = {
-    summon: (worker) => logger?.warn({ worker }, `${nameOf(worker)} is away. Its tasks wait for it to join again.`),
+    summon: (worker) => logger.warn({ worker }, `${nameOf(worker)} is away. Its tasks wait for it to join again.`),
     admits: () => true,
     explainLoss: async (worker, reason) => `${nameOf(worker)} was lost: ${reason}`,
     dismissAll: async () => {},

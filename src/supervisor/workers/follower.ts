@@ -31,7 +31,7 @@ export class Follower {
 
   constructor(
     private readonly run: Run,
-    private readonly logger: Logger | null,
+    private readonly logger: Logger,
   ) {
     const { transport, peers, index } = run.settings;
     const identity = newIdentity(describeGraph(run.graph), index, peers?.length);
@@ -105,7 +105,7 @@ export class Follower {
       if (!connection) return;
       const foreman = new Foreman(connection, this.sockets, this.posting());
       this.foreman = foreman;
-      this.logger?.info({ worker: 0 }, 'Joined worker 0.');
+      this.logger.info({ worker: 0 }, 'Joined worker 0.');
       void foreman.started.promise.then(() => {
         this.startedForeman = foreman;
         this.started.resolve();
@@ -134,7 +134,7 @@ export class Follower {
       );
     if (this.isStopping)
       throw new WaterspoutError('FATAL', `${message}\nThe run was stopping, and it is not known how it ended.`);
-    this.logger?.warn({ worker: 0 }, `${message}\nThis peer has ended its tasks, and waits to join again.`);
+    this.logger.warn({ worker: 0 }, `${message}\nThis peer has ended its tasks, and waits to join again.`);
   }
 
   private posting(): Posting {
@@ -156,7 +156,7 @@ export class Follower {
       },
       keeps: (report: Report) => {
         if (report.type === 'series') this.collector.add(report.series);
-        else if (report.type === 'log') this.logger?.[report.level](report.fields, report.message);
+        else if (report.type === 'log') this.logger[report.level](report.fields, report.message);
         return report.type === 'log';
       },
     };

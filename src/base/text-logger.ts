@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import type { Logger, LogLevel } from '../base/settings.js';
+import type { Logger, LogLevel } from './settings.js';
 
 export const LOG_THRESHOLDS = ['debug', 'info', 'warn', 'error', 'silent'] as const;
 export type LogThreshold = (typeof LOG_THRESHOLDS)[number];
@@ -8,7 +8,8 @@ export type LogThreshold = (typeof LOG_THRESHOLDS)[number];
 export function textLogger(threshold: LogThreshold): Logger {
   const methodFor = (level: LogLevel): Logger[LogLevel] => {
     if (LOG_THRESHOLDS.indexOf(level) < LOG_THRESHOLDS.indexOf(threshold)) return () => {};
-    return (fields, message) => void process.stderr.write(`${level}: ${message}${formatFields(fields)}\n`);
+    // Unlike a write to the stream, this cannot crash a process whose standard error has closed.
+    return (fields, message) => console.error(`${level}: ${message}${formatFields(fields)}`);
   };
   return { debug: methodFor('debug'), info: methodFor('info'), warn: methodFor('warn'), error: methodFor('error') };
 }

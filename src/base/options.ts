@@ -22,7 +22,8 @@ export interface Options {
   /** Tasks by component id, in place of what the component declares. */
   parallelism?: Readonly<Record<string, number>> | undefined;
   /** Every task finds a structured clone of it in `context.params`. */
-  params?: Readonly<Record<string, unknown>> | undefined;
+  // biome-ignore lint/suspicious/noExplicitAny: with `unknown`, a value whose type is an interface would not fit.
+  params?: Readonly<Record<string, any>> | undefined;
   /** Default 30,000. Infinity turns timeouts off. */
   messageTimeoutMs?: number | undefined;
   /** Tracked tuples in flight per spout task. Default 'auto'. */
@@ -89,6 +90,7 @@ export function resolveSettings(defaults: unknown, options: unknown, hostWorks =
     cores: cpus === null ? cores : Math.min(cores, cpus * workers),
     parallelism: merge(under.parallelism, over.parallelism),
     params: cloneParams(merge(under.params, over.params)),
+    hasParams: over.params !== undefined,
     messageTimeoutMs: given.messageTimeoutMs ?? 30_000,
     maxSpoutPending: given.maxSpoutPending ?? 'auto',
     ringBytes: given.ringBytes

@@ -15,6 +15,8 @@ export interface Settings {
   readonly cores: number;
   readonly parallelism: Readonly<Record<string, number>>;
   readonly params: Readonly<Record<string, unknown>>;
+  /** `start` itself was given the option, if only an empty one. */
+  readonly hasParams: boolean;
   readonly messageTimeoutMs: number;
   readonly maxSpoutPending: number | 'auto';
   /** A power of two. */

@@ -22,11 +22,12 @@ export async function loadRunnable(
   options: Options,
   logger: Logger,
 ): Promise<{ topology: Topology; options: Options }> {
+  const { params = {} } = options;
   if (!/\.ya?ml$/i.test(url)) {
     if (filter || envFilter || resources) {
       throw invalidOption('--filter, --env-filter and --resources are for Flux files. Give a module --param instead');
     }
-    return { topology: (await loadTopology(url, options.params ?? {})) as Topology, options: { ...options, logger } };
+    return { topology: (await loadTopology(url, params)) as Topology, options: { ...options, params, logger } };
   }
   const [{ readFlux }, { buildFlux }] = await Promise.all([
     import('../storm/flux/read.js'),
@@ -36,5 +37,5 @@ export async function loadRunnable(
   const topology = await buildFlux(plan, new URL('flux.js', import.meta.url).href, importExport);
   // On Storm, a failure that no spout hears of stops nothing.
   const onFailure = ({ component, message }: Failure) => logger.warn({ component }, `A tuple failed: ${message}`);
-  return { topology, options: { ...options, logger, onFailure } };
+  return { topology, options: { ...options, params, logger, onFailure } };
 }

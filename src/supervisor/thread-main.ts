@@ -42,7 +42,7 @@ port.on('message', (order: Order) => {
 
 async function createAgent(): Promise<Agent> {
   const { module, description, plan, settings, logs, takesFailures, executor, ends } = briefing;
-  const graph = graphOf(await loadTopology(module, settings.params));
+  const graph = graphOf(await loadTopology(module, settings.params, settings.hasParams));
   const difference = firstDifference(description, describeGraph(graph));
   if (difference !== null) {
     throw invalid(

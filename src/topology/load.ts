@@ -21,13 +21,16 @@ const EXPORT_ADVICE = 'End it with `export default topology`, or export a functi
 const REFUSE_START: unique symbol = Symbol.for('waterspout.refuseStart');
 const thread = globalThis as { [REFUSE_START]?: (() => Error) | undefined };
 
-/** Imports a topology's module, and gives the topology that it exports or builds from `params`. */
-export async function loadTopology(moduleUrl: string, params: Params): Promise<unknown> {
+/**
+ * Imports a topology's module, and gives the topology that it exports or builds from `params`.
+ * `hasParams` is false where a user has built the host's copy, and has not said from what.
+ */
+export async function loadTopology(moduleUrl: string, params: Params, hasParams = true): Promise<unknown> {
   const url = new URL(moduleUrl);
   const name = url.protocol === 'file:' ? existingPath(url) : moduleUrl;
   if (TYPESCRIPT_PATH.test(url.pathname)) await registerTypeScript();
   try {
-    return await Promise.race([refuseStart(name), importTopology(url, name, params)]);
+    return await Promise.race([refuseStart(name), importTopology(url, name, params, hasParams)]);
   } finally {
     // An executor goes on refusing: a module that calls `start` late would otherwise start threads without end.
     thread[REFUSE_START] = isMainThread ? undefined : () => startedAgain(name);
@@ -98,18 +101,30 @@ function ignoreRejectionsWith(refusal: Error): void {
   setImmediate(() => process.off('unhandledRejection', listener));
 }
 
-async function importTopology(url: URL, name: string, params: Params): Promise<unknown> {
+async function importTopology(url: URL, name: string, params: Params, hasParams: boolean): Promise<unknown> {
   const exported = defaultExportOf(await explain(`${name} could not be loaded`, () => evaluate(url)));
   if (isTopology(exported)) return exported;
   if (exported === undefined) throw invalid(`${name} has no default export. ${EXPORT_ADVICE}`);
   if (typeof exported !== 'function') {
     throw invalid(`The default export of ${name} is ${preview(exported)}, not a Topology. ${EXPORT_ADVICE}`);
   }
+  // A value that only a task's code uses leaves no mark on the graph, so comparing the graphs would not find this.
+  if (!hasParams && takesArgument(exported as Builder)) {
+    throw invalid(
+      `${name} exports a function of params, but start() was given none. Each thread calls that function itself, ` +
+        'and cannot see what your own call passed. Write start(build(params), { params }), with {} if there are none.',
+    );
+  }
   const built = await build(exported as Builder, name, params);
   // Threads get the topology's default params as well, so the host's copy must be built with them too.
   const defaults = Object.entries((built[TOPOLOGY].defaults as Options | undefined)?.params ?? {});
   const added = defaults.filter(([key, value]) => value !== undefined && params[key] === undefined);
   return added.length === 0 ? built : build(exported as Builder, name, { ...params, ...Object.fromEntries(added) });
+}
+
+/** `length` leaves out a parameter that has a default. */
+function takesArgument(builder: Builder): boolean {
+  return builder.length > 0 || !/^[^(]*\(\s*\)/.test(String(builder));
 }
 
 async function build(builder: Builder, name: string, params: Params): Promise<Topology> {

@@ -19,6 +19,7 @@ test('fills in every default', () => {
       cores: usableCores(),
       parallelism: {},
       params: {},
+      hasParams: false,
       messageTimeoutMs: 30_000,
       maxSpoutPending: 'auto',
       ringBytes: MIB,

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { project, waterspoutRun } from '../cli/processes.js';
+import { node, project, waterspoutRun } from '../cli/processes.js';
 import { IMPORTS } from './sources.js';
 
 const SOURCE = `${IMPORTS}
@@ -17,4 +17,33 @@ test.each(['0', '1'])("an exported function gets the topology's default params, 
   const module = project({ 'scale.mjs': SOURCE })('scale.mjs');
   const { ended } = waterspoutRun(module, '--threads', threads, '--param', 'unit=km');
   expect(await ended).toMatchObject({ code: 0, stdout: '6km\n' });
+});
+
+function startBuilt(parameters, options) {
+  const path = project({
+    'scale.mjs': SOURCE.replace('({ factor, unit }) => {', parameters),
+    'main.mjs': `${IMPORTS} import build from './scale.mjs';
+      const params = { factor: 5, unit: 'km' };
+      await (await start(build(params), ${options})).done;`,
+  });
+  return node([path('main.mjs')]).ended;
+}
+
+test.each([
+  ['({ factor, unit }) => {', '{ threads: 1 }'],
+  ['({ factor, unit } = {}) => {', '{ threads: 1 }'],
+  ['params => { const { factor, unit } = Object() && params;', '{ workers: 1 }'],
+])('%s is refused if start is not told its params, though the graph is the same: %s', async (parameters, options) => {
+  expect(await startBuilt(parameters, options)).toMatchObject({
+    code: 1,
+    stdout: '',
+    stderr: expect.stringContaining('Write start(build(params), { params })'),
+  });
+});
+
+test.each([
+  ['({ factor, unit }) => {', '{ threads: 1, params }'],
+  ["() => { const [factor, unit] = [5, 'km'];", '{ threads: 1 }'],
+])('%s starts with %s', async (parameters, options) => {
+  expect(await startBuilt(parameters, options)).toMatchObject({ code: 0, stdout: '15km\n' });
 });

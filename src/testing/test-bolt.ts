@@ -1,3 +1,4 @@
+import { amended } from '../base/amended.js';
 import { WaterspoutError } from '../base/errors.js';
 import { preview } from '../base/preview.js';
 import type { Emit, Fields, Tuple } from '../codec/fields.js';
@@ -58,7 +59,7 @@ export async function testBolt(
     : [feed('input', input as Fields, keyBy)];
   // A definition that is also part of a topology has inputs from there. Its `open` may use `this`.
   const own = { inputs: subscriptions as Subscription<never>[], open: definition?.open?.bind(definition) };
-  topology.bolt('bolt', { ...definition, ...own });
+  topology.bolt('bolt', amended(definition, own));
   // What is sent together must arrive together, however little 'auto' would begin with.
   const rig = new Rig(topology, { maxSpoutPending: Number.MAX_SAFE_INTEGER, ...options });
   await rig.start();

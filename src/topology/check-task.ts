@@ -8,7 +8,7 @@ import { invalid, nameOf } from './refusal.js';
 
 type Members = Readonly<Record<string, unknown>>;
 
-const METHODS = {
+export const METHODS = {
   spout: ['nextTuple', 'ack', 'fail', 'activate', 'deactivate', 'close'],
   bolt: ['execute', 'executeBatch', 'tick', 'finish', 'close'],
 };
@@ -46,6 +46,9 @@ function checkMethods(node: ComponentNode, task: Members, oftenMissed: string): 
     const method = task[name];
     if (method === undefined || method === null || isPlainFunction(method)) continue;
     throw invalid(`${nameOf(node)}: ${name} must be a plain or async function, but is ${preview(method)}`);
+  }
+  if (typeof task.cleanup === 'function' && !task.close) {
+    throw invalid(`${nameOf(node)}: Storm's cleanup is called close here. If this one is your own, rename it`);
   }
   if (task[oftenMissed]) return;
   const slip = [task, Object.getPrototypeOf(task) ?? {}]

@@ -5,7 +5,7 @@ import { isRecord } from '../base/is-record.js';
 import { isSlipOf, suggest } from '../base/nearest.js';
 import { preview } from '../base/preview.js';
 import type { Fields } from '../codec/fields.js';
-import { isPlainFunction } from './check-task.js';
+import { isPlainFunction, METHODS } from './check-task.js';
 import type { BoltDefinition, Named, SpoutDefinition } from './components.js';
 import { KEY_GROUPS } from './plan.js';
 import { invalid } from './refusal.js';
@@ -91,25 +91,26 @@ export function checkDefinition<Kind extends keyof Definitions>(
     throw invalid(`${where}: its definition must be an object with an open function, but is ${preview(definition)}`);
   }
   for (const key of Object.keys(definition)) {
-    if (!Object.hasOwn(RULES[kind], key)) checkOwnMember(kind, definition, key, where);
+    if (!Object.hasOwn(RULES[kind], key)) checkOtherKey(kind, definition, key, where);
   }
   checkValues(RULES[kind], definition, `${where}: `);
   return definition as unknown as Definitions[Kind];
 }
 
-/** A definition may carry members of the user's own, so only those that look meant for us are refused. */
-function checkOwnMember(
-  kind: keyof Definitions,
-  definition: Record<string, unknown>,
-  key: string,
-  where: string,
-): void {
+/** An instance of a class has members of its own, so there only those that look meant for us are refused. */
+function checkOtherKey(kind: keyof Definitions, definition: Record<string, unknown>, key: string, where: string): void {
   const value = definition[key];
   if (value === undefined) return;
   const isMethod = typeof value === 'function';
   const otherKind = kind === 'spout' ? 'bolt' : 'spout';
   if (!isMethod && Object.hasOwn(RULES[otherKind], key)) {
-    throw invalid(`${where}: ${key} is for ${otherKind}s only. Remove it, or rename it if it is a member of your own`);
+    throw invalid(`${where}: ${key} is for ${otherKind}s only. Remove it`);
+  }
+  if (isPlainObject(definition)) {
+    const advice = METHODS[kind].includes(key)
+      ? 'It belongs in the object that open returns'
+      : suggest(key, Object.keys(RULES[kind]));
+    throw invalid(`${where}: unknown key ${JSON.stringify(key)}. ${advice}`);
   }
   const candidates = isMethod ? ['open'] : Object.keys(RULES[kind]);
   const meant = candidates.find((ours) => definition[ours] === undefined && isSlipOf(key, ours));
@@ -118,6 +119,12 @@ function checkOwnMember(
       `${where}: unknown key ${JSON.stringify(key)}. Did you mean "${meant}"? If it is a member of your own, rename it`,
     );
   }
+}
+
+/** Of any realm, since test runners load modules into one of their own. */
+function isPlainObject(value: object): boolean {
+  const prototype = Object.getPrototypeOf(value);
+  return prototype === null || Object.getPrototypeOf(prototype) === null;
 }
 
 function checkValues(rules: Rules, values: Record<string, unknown>, prefix: string): void {

@@ -12,6 +12,8 @@ test.each([
   [() => bolt({ execute: generator }), 'execute must be a plain or async function'],
   [() => bolt({ execute, close: true }), 'close must be a plain or async function, but is true'],
   [() => bolt({ execute, finsh() {} }), 'unknown method "finsh". Did you mean "finish"?'],
+  [() => bolt({ execute, cleanup() {} }), "Storm's cleanup is called close here"],
+  [() => bolt({ execute }, { finish() {} }), 'unknown key "finish". It belongs in the object that open returns'],
   [() => spout({ nextTuple: asyncGenerator }), 'nextTuple must be a plain or async function'],
   [() => spout({ nexttuple() {} }), 'Did you mean "nextTuple"?'],
   [() => testSpout({ open: asyncGenerator }), 'open must be a function that makes a task'],
@@ -23,4 +25,17 @@ test('a task may have members of its own', async () => {
   const harness = await bolt({ execute, finished: false, clone() {}, rows: generator, tick: null });
   await harness.send({});
   expect(harness.acked).toEqual([{}]);
+});
+
+test('the harness takes an instance with members of its own', async () => {
+  class Scaler {
+    factor = 2;
+    output = { n: 'number' };
+    open() {
+      return { execute: (_tuple, out) => out.emit({ n: this.factor }) };
+    }
+  }
+  const harness = await testBolt(new Scaler(), { input: {} });
+  await harness.send({});
+  expect(harness.emitted()).toEqual([{ n: 2 }]);
 });

@@ -1,4 +1,5 @@
 import { fileURLToPath } from 'node:url';
+import { amended } from '../../base/amended.js';
 import { isRecord } from '../../base/is-record.js';
 import { messageOf, preview } from '../../base/preview.js';
 import { type BoltHandle, type Component, type Fields, type Named, type Subscription, Topology } from '../../index.js';
@@ -28,7 +29,10 @@ export async function buildFlux(plan: FluxPlan, module: string, importer: Import
   }
   for (const bolt of plan.bolts) {
     const definition = await define('bolt', bolt, importer);
-    const handle: BoltHandle<unknown, Fields, Named> = topology.bolt(bolt.id, { ...definition, inputs: [] } as never);
+    const handle: BoltHandle<unknown, Fields, Named> = topology.bolt(
+      bolt.id,
+      amended(definition, { inputs: [] }) as never,
+    );
     sources.set(bolt.id, { handle, definition });
     bolts.set(bolt.id, handle);
   }
@@ -55,12 +59,11 @@ async function define(kind: 'spout' | 'bolt', plan: ComponentPlan, importer: Imp
       : made.kind === 'module'
         ? await exportOf(made, where, importer)
         : STAND_INS[made.className].definition;
-  return {
-    ...definition,
+  return amended(definition, {
     ...(parallelism !== undefined && { parallelism }),
     ...(maxSpoutPending !== undefined && { maxSpoutPending }),
     open: definition.open.bind(definition),
-  };
+  });
 }
 
 function shellOf(kind: 'spout' | 'bolt', { child, conf, streams: all, tickMs, tracked }: ShellPlan): Definition {

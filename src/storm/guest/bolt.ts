@@ -1,3 +1,4 @@
+import { amended } from '../../base/amended.js';
 import type { BoltContext, Fields, InputDescription, Named, SpoutOut, TickOut } from '../../index.js';
 import type { Message } from '../wire/serializer.js';
 import { GuestOut, type OpenInputs } from './bolt-out.js';
@@ -52,11 +53,13 @@ export async function stayAsBolt(stay: Stay): Promise<void> {
     const subscription = grouping === 'fields' ? stream.fieldsGrouping(...(fields as [never])) : stream.noneGrouping();
     return as === undefined ? subscription : subscription.as(as);
   });
-  inner.bolt(stay.id, {
-    ...stay.definition,
-    ...{ inputs: subscriptions, parallelism: 1, isolated: false },
-    open: (context: BoltContext<unknown>, out: TickOut<Fields, Named>) => openBolt(stay, open, context, out),
-  } as never);
+  inner.bolt(
+    stay.id,
+    amended(stay.definition, {
+      ...{ inputs: subscriptions, parallelism: 1, isolated: false },
+      open: (context: BoltContext<unknown>, out: TickOut<Fields, Named>) => openBolt(stay, open, context, out),
+    }) as never,
+  );
 
   function take({ id, comp, stream, task, tuple: values }: Message): void {
     const input = inputs.find((one) => one.component === comp && nameOnStorm(one.stream) === stream);

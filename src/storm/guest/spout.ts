@@ -1,6 +1,7 @@
+import { amended } from '../../base/amended.js';
 import { isRecord } from '../../base/is-record.js';
 import { type Deferred, deferred } from '../../base/promises.js';
-import type { Fields, Held, Named, Spout, SpoutContext, SpoutOut, Subscription } from '../../index.js';
+import type { Fields, Held, Named, Spout, SpoutContext, SpoutDefinition, SpoutOut, Subscription } from '../../index.js';
 import type { Message } from '../wire/serializer.js';
 import { STORM, type Stay } from './stay.js';
 import { DEAD_LETTERS, nameOnStorm, type Tuple, UNKNOWN_TASKS } from './streams.js';
@@ -92,13 +93,13 @@ function declareSpout(stay: Stay): Subscription<Tuple>[] {
   const { definition, described, packaged } = stay;
   const named = Object.entries(definition.streams ?? {});
   const ownLimit = described.kind === 'spout' ? described.maxSpoutPending : null;
-  const spout = stay.inner.spout<Fields, Named>(stay.id, {
-    ...definition,
+  const changes: SpoutDefinition<Fields, Named> = {
     ...{ parallelism: 1, isolated: false, maxSpoutPending: ownLimit === null ? undefined : limitOf(ownLimit) },
     output: { ...definition.output, ...ROUTING },
     streams: Object.fromEntries(named.map(([name, fields]) => [name, { ...fields, ...ROUTING }])),
     open: (context, out) => openSpout(stay, context, out),
-  });
+  };
+  const spout = stay.inner.spout<Fields, Named>(stay.id, amended(definition, changes));
   const hasLetters = packaged.graph.components.some(({ inputs }) =>
     inputs.some(({ component, stream }) => component === stay.id && stream === DEAD_LETTERS),
   );

@@ -24,11 +24,12 @@ export interface ShellSpoutOptions<F extends ShellFields, S extends ShellStreams
 export function shellSpout<const F extends ShellFields = None, const S extends ShellStreams = None>(
   options: ShellSpoutOptions<F, S>,
 ): SpoutDefinition<FieldsOf<F>, StreamsOf<S>, unknown> {
-  const { child, rest } = splitOptions('shellSpout', options);
+  const { child, rest: others } = splitOptions('shellSpout', options);
+  const { tracked, ...rest } = others;
   const definition: SpoutDefinition<Fields, Named, Ticket> = {
     ...rest,
     ...declareStreams('shellSpout', options.output, options.streams),
-    open: (context, out) => open(child, options.tracked !== false, context, out),
+    open: (context, out) => open(child, tracked !== false, context, out),
   };
   return definition as never;
 }

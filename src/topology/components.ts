@@ -4,14 +4,14 @@ import type { Failure } from '../base/errors.js';
 import type { Codec, Fields } from '../codec/fields.js';
 import type { BoltContext, SpoutContext } from './context.js';
 import type { BoltOut, SpoutOut, TickOut } from './emitters.js';
-import type { Named } from './streams.js';
+import type { Named, None } from './streams.js';
 
 export type * from './context.js';
 export type * from './emitters.js';
 export type { Named };
 
 /** Every tracked emit gets exactly one `ack` or `fail`, never before `emit` has returned. */
-export interface Spout<F extends Fields, S extends Named, Id> {
+export interface Spout<F extends Fields = None, S extends Named = None, Id = unknown> {
   /**
    * Not called while a promise it returned is pending. Acks and fails go on meanwhile, and `stop` does not wait for it.
    * A spout that is pushed to leaves it out, and emits through the `out` that `open` was given, at once if it likes.
@@ -32,7 +32,7 @@ export interface Spout<F extends Fields, S extends Named, Id> {
  * Returning (or resolving) acks the input. Throwing (or rejecting) fails it, and the task goes on.
  * A failure that no spout will hear of (an untracked input, `tick`, `finish`) ends the run.
  */
-export type Bolt<I, F extends Fields, S extends Named> = (
+export type Bolt<I, F extends Fields = None, S extends Named = None> = (
   | { execute(tuple: I, out: BoltOut<F, S>): unknown }
   | {
       /** A throw fails the whole batch. What `retry` replays gets a batch of its own, so it condemns no other. */
@@ -81,13 +81,15 @@ export interface SourceOptions {
   retry?: Retry;
 }
 
-export interface SpoutDefinition<F extends Fields, S extends Named, Id, R = never> extends Common<F, S>, SourceOptions {
+export interface SpoutDefinition<F extends Fields = None, S extends Named = None, Id = unknown, R = never>
+  extends Common<F, S>,
+    SourceOptions {
   /** `value<R>()`, if `out.reject` is given records that do not fit `output`. */
   rejects?: Codec<R>;
   open(context: SpoutContext, out: SpoutOut<F, S, Id, R>): Spout<F, S, Id> | Promise<Spout<F, S, Id>>;
 }
 
-export interface BoltDefinition<I, F extends Fields, S extends Named> extends Common<F, S> {
+export interface BoltDefinition<I, F extends Fields = None, S extends Named = None> extends Common<F, S> {
   /** A bolt with `tick` must set it. */
   tickMs?: number;
   /** Promises in flight per task. Default 1. Behind `fieldsGrouping`, one key is still handled in order. */

@@ -22,7 +22,8 @@ export interface Out<F extends Fields, S extends Named, Rest extends unknown[]> 
 }
 
 /** Every emit gives a message id, or null for a tuple that is not tracked. */
-export interface SpoutOut<F extends Fields, S extends Named, Id, R = never> extends Out<F, S, [id: Id | null]> {
+export interface SpoutOut<F extends Fields = None, S extends Named = None, Id = unknown, R = never>
+  extends Out<F, S, [id: Id | null]> {
   /**
    * Fails a record that cannot be emitted, as if its last attempt had failed. It is a dead letter's `tuple`, so it
    * must fit `output`, or be what the definition declares in `rejects`.
@@ -44,7 +45,9 @@ export interface Anchor {
 export type Anchors = readonly Anchor[] | null;
 
 /** Emits anchored to one input. It throws once that input is settled. Each async call has its own. */
-export interface BoltOut<F extends Fields, S extends Named> extends Anchor, Out<F, S, [anchors?: Anchors]> {
+export interface BoltOut<F extends Fields = None, S extends Named = None>
+  extends Anchor,
+    Out<F, S, [anchors?: Anchors]> {
   /** Keeps the input open after the call. A bolt with `tickMs` gets that much longer before its trees time out. */
   hold(): Held<F, S>;
 }
@@ -59,4 +62,4 @@ export interface Held<F extends Fields = None, S extends Named = None> extends A
 }
 
 /** There is no current input, so every emit says what it is anchored to. */
-export type TickOut<F extends Fields, S extends Named> = Out<F, S, [anchors: Anchors]>;
+export type TickOut<F extends Fields = None, S extends Named = None> = Out<F, S, [anchors: Anchors]>;

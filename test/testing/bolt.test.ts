@@ -107,7 +107,7 @@ describe('mistakes are refused', () => {
   test.each([
     [() => testBolt(idle), /needs either input/],
     [() => testBolt({}, { input }), /open must be a function/],
-    [() => testBolt({ open: () => ({ exec() {} }) }, { input }), /execute or executeBatch, but gave \{ exec/],
+    [() => testBolt({ open: () => ({ exec() {} }) }, { input }), /execute or executeBatch, but gave .*\{ exec/],
     [() => testBolt(idle, { input, keyBy: 'word' }), /keyBy must list fields/],
     [() => testBolt(idle, { input, keyBy: ['ward'] }), /Did you mean "word"/],
     [() => testBolt(idle, { input, clock: Date }), /must come from createClock/],

@@ -20,6 +20,7 @@
         "native/memory/spares.cc",
         "native/ring/doorbell.cc",
         "native/ring/end.cc",
+        "native/ring/fence.cc",
         "native/ring/ring.cc",
         "native/ring/waiter.cc",
         "native/transport/connection.cc",

@@ -109,10 +109,10 @@ function casesOf(shape: Shape, batch = 1, atLeast?: number): Case[] {
       // A busy spin without a core only waits for the scheduler.
       prepare: describe(isCrowded ? 'yielding' : 'the better of busy spin and yielding'),
       subjects: {
-        [OURS]: ours('spin-only'),
-        // The addon's rings are all like this: each publish has a fence, in case a reader has parked.
-        ...(shape === oneToOne && { 'waterspout-wakeable': ours('spin') }),
+        [OURS]: ours('spin'),
         lmax: isCrowded ? lmax('yielding') : betterSpin,
+        // Our waiter lets a streaming writer get 2 µs ahead. None of their strategies does, so this lends them ours.
+        ...(shape === oneToOne && { 'lmax-with-our-wait': lmax('head-start') }),
       },
       figures: { rate: { unit: 'events/s', comparisons: atLeast ? [{ over: ['lmax'], atLeast }] : [] } },
     },

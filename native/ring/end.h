@@ -1,7 +1,9 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "ring/ring.h"
 
@@ -13,6 +15,9 @@ class Waiter;
 // wakes the ends that are parked behind it. An end belongs to one thread, and shares no cache line with another.
 class alignas(kCacheLineBytes) End {
  public:
+  // After so many advances that woke nobody, the fences have cost more than one `fenceAllThreads` does.
+  static constexpr uint32_t kQuietAdvances = 4096;
+
   End(const End&) = delete;
   End& operator=(const End&) = delete;
 
@@ -31,25 +36,34 @@ class alignas(kCacheLineBytes) End {
   void startWaiting();
 
   void advanceTo(uint64_t sequence) {
-    if (sequence == sequence_) return;
-    sequence_ = sequence;
     seat_.sequence.set(sequence);
-    sleepers_.wake();
+    // Binds only the compiler. sleeper.h says what binds the processor.
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    if (!seat_.state.notices.areClear()) [[unlikely]] {
+      wakeSleepers(sequence);
+    }
   }
 
   [[nodiscard]] const Ring& ring() const { return ring_; }
   [[nodiscard]] const Barrier& barrier() const { return barrier_; }
-  [[nodiscard]] uint64_t sequence() const { return sequence_; }
+  [[nodiscard]] uint64_t sequence() const { return seat_.sequence.get(); }
 
  private:
   friend class Waiter;
 
+  void wakeSleepers(uint64_t sequence);
+  // Tells the ends that this one waits for that it may park. False if they all knew.
+  [[nodiscard]] bool tryGiveNotice();
+
   Ring ring_;
   Seat& seat_;
-  // The seat's sequence, without the trip to a cache line that other threads are polling.
-  uint64_t sequence_ = 0;
+  SeatSet self_;
   Barrier barrier_;
-  Sleepers sleepers_;
+  std::vector<SeatState*> ahead_;
+  std::vector<SeatState*> behind_;
+  // The sequence of the last `wakeSleepers`.
+  uint64_t announced_ = 0;
+  uint32_t quietAdvances_ = 0;
   Waiter* waiter_ = nullptr;
 };
 

@@ -17,10 +17,10 @@
 //
 // A seat. Its halves change at very different rates, so they never share a cache line.
 //
-//   0            8                128         136          144       145              256
-//   +------------+----------------+-----------+------------+---------+----------------+
-//   | sequence   | unused         | sleeper   | waitsFor   | lease   | unused         |
-//   +------------+----------------+-----------+------------+---------+----------------+
+//   0            8                128         136         144          152       153        256
+//   +------------+----------------+-----------+-----------+------------+---------+----------+
+//   | sequence   | unused         | sleeper   | notices   | waitsFor   | lease   | unused   |
+//   +------------+----------------+-----------+-----------+------------+---------+----------+
 //
 // A record. It starts at its sequence modulo the capacity, and is never split: where it would not fit before the end
 // of the memory, a header whose length is kPadding fills the rest of the lap.
@@ -42,22 +42,20 @@ struct Padded : Fields {
   std::array<std::byte, kCacheLineBytes - sizeof(Fields)> unused{};
 };
 
-enum class Parking : uint32_t { kAllowed, kNever };
-
 // Constant once the ring is formatted.
 struct Header {
   uint32_t magic;
   uint32_t capacityBytes;
   uint32_t readers;
-  Parking parking;
 };
 
-// One bit for each seat.
-using SeatSet = uint64_t;
 inline constexpr size_t kWriterSeat = 0;
+
+constexpr SeatSet only(size_t seat) { return SeatSet{1} << seat; }
 
 struct SeatState {
   Sleeper sleeper;
+  Notices notices;
   // The seats whose sequences this one may not overtake. Constant once the ring is formatted.
   SeatSet waitsFor = 0;
   Lease lease;

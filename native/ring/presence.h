@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "ring/fence.h"
 #include "ring/ring.h"
 
 namespace waterspout::ring {
@@ -20,9 +21,9 @@ class Presence {
   // Release: whoever sees `farewell` also sees all that the party published or released.
   void leave(uint8_t farewell) {
     word_.store(farewell, std::memory_order_release);
-    sleepersFence();
+    fenceThisThread();
     for (const Ring& ring : rings_) {
-      for (Seat& seat : ring.seats()) seat.state.sleeper.wake();
+      for (Seat& seat : ring.seats()) seat.state.sleeper.tryWake();
     }
   }
 

@@ -27,13 +27,8 @@ class Reader final : public End {
     return take();
   }
 
-  // Passes on the records that are there at one look, and releases them.
-  template <typename Handle>
-  void handleBatch(const Handle& handle) {
-    available_ = barrier().slowest();
-    while (next_ < available_) handle(take());
-    release();
-  }
+  // Whether `tryNext` has a record that an earlier look found, and so will not look at another thread's sequence.
+  [[nodiscard]] bool hasSeenMore() const { return next_ < available_; }
 
   // Hands back every record that `tryNext` has returned.
   void release() { advanceTo(next_); }
@@ -43,9 +38,8 @@ class Reader final : public End {
   [[nodiscard]] uint64_t position() const { return next_; }
 
   [[nodiscard]] bool isReady() override {
-    if (next_ < available_) return true;
-    available_ = barrier().slowest();
-    return next_ < available_;
+    if (!hasSeenMore()) available_ = barrier().slowest();
+    return hasSeenMore();
   }
 
  private:

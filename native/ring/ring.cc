@@ -9,9 +9,7 @@
 namespace waterspout::ring {
 namespace {
 
-constexpr uint32_t kMagic = 0x57535231;  // "WSR1". The digit is the layout's version.
-
-constexpr SeatSet only(size_t seat) { return SeatSet{1} << seat; }
+constexpr uint32_t kMagic = 0x57535232;  // "WSR2". The digit is the layout's version.
 
 size_t seatOf(uint32_t reader, size_t readers) {
   if (reader >= readers) {
@@ -87,7 +85,7 @@ size_t Ring::memoryBytes(uint32_t capacityBytes, size_t readers) {
   return sizeof(Padded<Header>) + (readers + 1) * sizeof(Seat) + capacityBytes;
 }
 
-Ring Ring::format(std::span<std::byte> memory, uint32_t capacityBytes, const Follows& follows, Parking parking) {
+Ring Ring::format(std::span<std::byte> memory, uint32_t capacityBytes, const Follows& follows) {
   const size_t neededBytes = memoryBytes(capacityBytes, follows.size());
   checkMemory(memory, neededBytes);
   const std::span<std::byte> control = memory.first(neededBytes - capacityBytes);
@@ -97,7 +95,7 @@ Ring Ring::format(std::span<std::byte> memory, uint32_t capacityBytes, const Fol
 
   Seat* seat = firstSeat(memory);
   for (const SeatSet waitsFor : whoWaitsForWhom(follows)) (new (seat++) Seat)->state.waitsFor = waitsFor;
-  new (memory.data()) Header{kMagic, capacityBytes, static_cast<uint32_t>(follows.size()), parking};
+  new (memory.data()) Header{kMagic, capacityBytes, static_cast<uint32_t>(follows.size())};
   return Ring(memory);
 }
 

@@ -23,14 +23,12 @@ class Ring {
   static size_t memoryBytes(uint32_t capacityBytes, size_t readers);
 
   // Makes zeroed memory a ring, before any other thread is told of it.
-  static Ring format(std::span<std::byte> memory, uint32_t capacityBytes, const Follows& follows,
-                     Parking parking = Parking::kAllowed);
+  static Ring format(std::span<std::byte> memory, uint32_t capacityBytes, const Follows& follows);
 
   // Opens memory that has been formatted.
   explicit Ring(std::span<std::byte> memory);
 
   [[nodiscard]] uint32_t capacityBytes() const { return header_.capacityBytes; }
-  [[nodiscard]] bool allowsParking() const { return header_.parking == Parking::kAllowed; }
   [[nodiscard]] std::span<Seat> seats() const { return seats_; }
   [[nodiscard]] size_t seatOfReader(uint32_t reader) const;
   [[nodiscard]] bool waitsFor(size_t behind, size_t ahead) const;

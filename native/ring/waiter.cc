@@ -1,8 +1,11 @@
 #include "ring/waiter.h"
 
-#include <algorithm>
+#include <array>
+#include <optional>
 #include <stdexcept>
 #include <utility>
+
+#include "ring/fence.h"
 
 #ifdef _MSC_VER
 #include <intrin.h>
@@ -25,6 +28,14 @@ void relax() {
 #elif defined(__aarch64__)
   asm volatile("yield");
 #endif
+}
+
+bool hasReady(std::span<End* const> ends) {
+  // NOLINTNEXTLINE(readability-use-anyofallof): that is unrolled for long ranges, and this is every look of a spin.
+  for (End* end : ends) {
+    if (end->isReady()) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -54,21 +65,21 @@ bool Waiter::spin(std::chrono::nanoseconds duration) {
   using Clock = std::chrono::steady_clock;
   if (isAnyReady()) return true;
   if (duration.count() <= 0) return false;
-  const Clock::time_point deadline = Clock::now() + duration;
-  do {
+  // The clock is first read after a round of looks, which is all that a quick answer takes.
+  for (std::optional<Clock::time_point> deadline;;) {
     for (int look = 0; look < kLooksPerClockRead; ++look) {
       relax();
       if (isAnyReady()) return true;
     }
-  } while (Clock::now() < deadline);
-  return false;
+    const Clock::time_point now = Clock::now();
+    if (!deadline) deadline = now + duration;
+    if (now >= *deadline) return false;
+  }
 }
 
 bool Waiter::tryPark() {
-  for (End* end : ends_) arm(*end);
   parked_ = true;
-  sleepersFence();
-  if (isAnyReady()) unpark();
+  if (!tryArm(ends_)) unpark();
   return parked_;
 }
 
@@ -77,21 +88,24 @@ void Waiter::unpark() {
   for (End* end : ends_) end->seat_.state.sleeper.disarm();
 }
 
-bool Waiter::isAnyReady() {
-  return std::any_of(ends_.begin(), ends_.end(), [](End* end) { return end->isReady(); });
-}
+bool Waiter::isAnyReady() { return hasReady(ends_); }
 
-void Waiter::arm(End& end) {
-  if (!end.isWaiting()) return;
-  if (!end.ring_.allowsParking()) throw std::logic_error("Nobody would wake this end: its ring is for spinning only.");
-  end.seat_.state.sleeper.arm(doorbell_.id());
+bool Waiter::tryArm(std::span<End* const> ends) {
+  for (End* end : ends) {
+    if (end->isWaiting()) end->seat_.state.sleeper.arm(doorbell_.id());
+  }
+  fenceThisThread();
+  if (hasReady(ends)) return false;
+
+  bool hasGivenNotice = false;
+  for (End* end : ends) hasGivenNotice |= end->isWaiting() && end->tryGiveNotice();
+  if (!hasGivenNotice) return true;
+  fenceAllThreads();
+  return !hasReady(ends);
 }
 
 void Waiter::joinPark(End& end) {
-  if (!parked_) return;
-  arm(end);
-  sleepersFence();
-  if (end.isReady()) Doorbell::ring(doorbell_.id());
+  if (parked_ && !tryArm(std::array{&end})) Doorbell::ring(doorbell_.id());
 }
 
 }  // namespace waterspout::ring

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "ring/doorbell.h"
@@ -9,8 +10,8 @@
 
 namespace waterspout::ring {
 
-// Lets one thread wait for any of its ends. It never blocks: the owner decides how to sleep, be it in an event loop
-// or in a BlockingWaiter. It and its ends may be destroyed in any order.
+// Lets one thread wait for any of its ends. It never blocks: the owner decides how to sleep.
+// It and its ends may be destroyed in any order.
 class Waiter {
  public:
   // `onRing` runs on other threads, and must rouse the owner. It can come with nothing ready.
@@ -29,7 +30,6 @@ class Waiter {
   [[nodiscard]] bool spin(std::chrono::nanoseconds duration);
 
   // Asks for `onRing` when a watched end is ready. False, with nothing asked, if one is ready already.
-  // Throws std::logic_error if it would wait on a ring that was formatted with Parking::kNever.
   [[nodiscard]] bool tryPark();
   void unpark();
   [[nodiscard]] bool isParked() const { return parked_; }
@@ -37,7 +37,8 @@ class Waiter {
  private:
   friend class End;
 
-  void arm(End& end);
+  // Follows sleeper.h for these ends. False if one of them is ready.
+  [[nodiscard]] bool tryArm(std::span<End* const> ends);
   // An event loop runs timers while it is parked, and they can give it one more thing to wait for.
   void joinPark(End& end);
 

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <thread>
 
-#include "ring/blocking_waiter.h"
+#include "test/blocking_waiter.h"
 #include "test/test_ring.h"
 
 namespace waterspout::ring {
@@ -25,14 +25,13 @@ void delay(int steps) {
 //   allowed:   the reader stays awake, rung or not
 //   allowed:   the reader parks and is rung
 //   forbidden: the reader parks and is not rung
-TEST(Race, ParkingNeverMissesAPublish) {
-  constexpr int kRounds = 100'000;
+void raceParking(int rounds, bool isWriterUnfenced) {
   const TestRing test;
   std::atomic<int> started{0};
   std::atomic<int> published{0};
   const std::jthread publisher([&] {
     Writer writer(test.ring);
-    for (int round = 1; round <= kRounds; ++round) {
+    for (int round = 1; round <= rounds; ++round) {
       awaitValue(started, round);
       trySend(writer, round);
       published.store(round, std::memory_order_release);
@@ -44,7 +43,8 @@ TEST(Race, ParkingNeverMissesAPublish) {
   Waiter waiter([&] { rung = true; });
   waiter.watch(reader);
   int missed = 0;
-  for (int round = 1; round <= kRounds; ++round) {
+  for (int round = 1; round <= rounds; ++round) {
+    if (isWriterUnfenced) test.ring.seats()[kWriterSeat].state.notices.clear();
     started.store(round, std::memory_order_release);
     delay(round % 1024);  // Sweeps the one call across the other.
     const bool parked = waiter.tryPark();
@@ -54,6 +54,13 @@ TEST(Race, ParkingNeverMissesAPublish) {
     drain(reader);
   }
   EXPECT_EQ(missed, 0);
+}
+
+TEST(Race, ParkingNeverMissesAPublish) { raceParking(100'000, false); }
+
+TEST(Race, ParkingNeverMissesAPublishThatHasNoFence) {
+  if (!awaitFenceForAllThreads()) GTEST_SKIP();
+  raceParking(30'000, true);
 }
 
 // `ring` races the doorbell's destructor.
@@ -123,16 +130,16 @@ int32_t readAll(const Ring& ring, WaitStrategy strategy, int stage) {
 // A writer, a leader and a follower race round a small ring.
 //   allowed:   every record once, in order, as the stage before left it
 //   forbidden: a torn, stale, lost or repeated record, or a thread that sleeps for ever
-void racePipeline(WaitStrategy strategy, Parking parking) {
-  const TestRing test({{}, {0}}, parking);
+void racePipeline(WaitStrategy strategy) {
+  const TestRing test({{}, {0}});
   const std::jthread writer([&] { writeAll(test.ring, strategy); });
   const std::jthread leader([&] { EXPECT_EQ(readAll(test.ring, strategy, 0), kRecords); });
   EXPECT_EQ(readAll(test.ring, strategy, 1), kRecords);
 }
 
-TEST(Race, APipelineThatSpins) { racePipeline(WaitStrategy::kSpin, Parking::kNever); }
-TEST(Race, APipelineThatParks) { racePipeline(WaitStrategy::kPark, Parking::kAllowed); }
-TEST(Race, APipelineThatAdapts) { racePipeline(WaitStrategy::kAdaptive, Parking::kAllowed); }
+TEST(Race, APipelineThatSpins) { racePipeline(WaitStrategy::kSpin); }
+TEST(Race, APipelineThatParks) { racePipeline(WaitStrategy::kPark); }
+TEST(Race, APipelineThatAdapts) { racePipeline(WaitStrategy::kAdaptive); }
 
 }  // namespace
 }  // namespace waterspout::ring

@@ -19,18 +19,17 @@ TEST(Ring, ShowsABatchOnlyOnceItIsPublished) {
   EXPECT_EQ(drain(reader), (Tags{INT32_MIN, -1, INT32_MAX}));
 }
 
-TEST(Ring, HandlesAndReleasesOnlyWhatWasThereAtOneLook) {
+TEST(Ring, SeesOnlyWhatWasThereAtItsLastLook) {
   const TestRing test;
   Writer writer(test.ring);
   Reader reader(test.ring, 0);
-  for (const int32_t tag : {1, 2}) trySend(writer, tag, 8);
-  Tags handled;
-  reader.handleBatch([&](Record record) {
-    handled.push_back(record.tag);
-    trySend(writer, record.tag + 2, 8);
-  });
-  EXPECT_EQ(handled, (Tags{1, 2}));
-  EXPECT_EQ(fill(writer, 8), kCapacityBytes / 16 - 2);
+  for (const int32_t tag : {1, 2}) trySend(writer, tag);
+  ASSERT_TRUE(reader.isReady());
+  trySend(writer, 3);
+  Tags seen;
+  while (reader.hasSeenMore()) seen.push_back(reader.tryNext().value().tag);
+  EXPECT_EQ(seen, (Tags{1, 2}));
+  EXPECT_EQ(drain(reader), Tags{3});
 }
 
 TEST(Ring, UsesEveryByteAndReusesOnlyWhatIsReleased) {

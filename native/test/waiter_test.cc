@@ -114,11 +114,26 @@ TEST_F(Parked, AWaiterAndItsEndsMayGoInAnyOrder) {
   EXPECT_TRUE(waiter.tryPark());
 }
 
-TEST_F(Parked, ARingForSpinningRefusesToPark) {
-  const TestRing spinning(Follows(1), Parking::kNever);
-  Reader reader(spinning.ring, 0);
-  waiter.watch(reader);
-  EXPECT_THROW(static_cast<void>(waiter.tryPark()), std::logic_error);
+TEST_F(Parked, AWriterStopsFencingWhileNobodyParksAndStillWakesTheNextWhoDoes) {
+  if (!awaitFenceForAllThreads()) GTEST_SKIP();
+  const Notices& notices = test.ring.seats()[kWriterSeat].state.notices;
+  const auto pass = [this](uint32_t records) {
+    for (; records > 0; --records) {
+      trySend(writer, 1);
+      drain(leader);
+      drain(follower);
+    }
+  };
+  waiter.watch(leader);
+  for (int round = 1; round <= 2; ++round) {
+    pass(End::kQuietAdvances - 1);
+    EXPECT_FALSE(notices.areClear());
+    pass(1);
+    EXPECT_TRUE(notices.areClear());
+    ASSERT_TRUE(waiter.tryPark());
+    pass(1);
+    EXPECT_EQ(rings, round);
+  }
 }
 
 }  // namespace

@@ -10,9 +10,9 @@
 #include <thread>
 #include <vector>
 
-#include "ring/blocking_waiter.h"
 #include "ring/reader.h"
 #include "ring/writer.h"
+#include "test/blocking_waiter.h"
 
 namespace {
 
@@ -27,7 +27,6 @@ constexpr int64_t kEnd = -100;
 
 struct Trial {
   WaitStrategy strategy;
-  Parking parking;
   int batch;
   Clock::time_point deadline;
 };
@@ -38,9 +37,9 @@ struct Outcome {
 };
 
 struct OwnedRing {
-  OwnedRing(const Trial& trial, const Follows& follows)
+  explicit OwnedRing(const Follows& follows)
       : memory(Ring::memoryBytes(kCapacityBytes, follows.size())),
-        ring(Ring::format(memory, kCapacityBytes, follows, trial.parking)) {}
+        ring(Ring::format(memory, kCapacityBytes, follows)) {}
 
   std::vector<std::byte> memory;
   Ring ring;
@@ -86,15 +85,17 @@ int64_t consume(const Trial& trial, const std::deque<OwnedRing>& rings, uint32_t
   for (size_t ended = 0; ended < rings.size();) {
     waiter.wait();
     for (Reader& reader : readers) {
-      reader.handleBatch([&](Record record) {
-        int64_t& value = valueAt(record.payload.data());
+      if (!reader.isReady()) continue;
+      while (reader.hasSeenMore()) {
+        int64_t& value = valueAt(reader.tryNext()->payload.data());
         if (value < 0) [[unlikely]] {
           ++ended;
         } else {
           sum += value;
         }
         if (kIsStage) ++value;
-      });
+      }
+      reader.release();
     }
   }
   return sum;
@@ -103,7 +104,7 @@ int64_t consume(const Trial& trial, const std::deque<OwnedRing>& rings, uint32_t
 // A ring has one writer, so each producer has its own.
 Outcome stream(const Trial& trial, size_t producers, const Follows& follows, bool isPipeline = false) {
   std::deque<OwnedRing> rings;
-  while (rings.size() < producers) rings.emplace_back(trial, follows);
+  while (rings.size() < producers) rings.emplace_back(follows);
   Outcome outcome{std::vector<int64_t>(producers), std::vector<int64_t>(follows.size())};
   const auto consumer = isPipeline ? consume<true> : consume<false>;
   const auto producer = trial.batch == 64 ? produce<64> : produce<1>;
@@ -143,8 +144,8 @@ int64_t converse(const Trial& trial, const Ring& from, const Ring& to, bool open
 }
 
 Outcome roundTrips(const Trial& trial) {
-  const OwnedRing there(trial, Follows(1));
-  const OwnedRing back(trial, Follows(1));
+  const OwnedRing there(Follows(1));
+  const OwnedRing back(Follows(1));
   Outcome outcome{{0}, {0, 0}};
   std::thread echo(
       [&] { outcome.sums[0] = converse(trial, there.ring, back.ring, false, [](int64_t value) { return value; }); });
@@ -176,11 +177,10 @@ void printLine(const std::vector<int64_t>& values) {
 int main(int count, char** values) {
   const std::vector<std::string> args(values + 1, values + count);
   const WaitStrategy strategy = args.at(1) == "adaptive" ? WaitStrategy::kAdaptive : WaitStrategy::kSpin;
-  const Parking parking = args.at(1) == "spin-only" ? Parking::kNever : Parking::kAllowed;
   for (size_t at = 3; at < args.size(); ++at) {
     const Clock::time_point start = Clock::now();
     const Clock::time_point deadline = start + std::chrono::milliseconds(std::stoi(args[at]));
-    const Outcome outcome = run(args[0], {strategy, parking, std::stoi(args[2]), deadline});
+    const Outcome outcome = run(args[0], {strategy, std::stoi(args[2]), deadline});
     if (at + 1 < args.size()) continue;
     printLine({std::chrono::nanoseconds(Clock::now() - start).count()});
     printLine(outcome.produced);

@@ -1,3 +1,4 @@
+import com.lmax.disruptor.AlertException;
 import com.lmax.disruptor.BatchEventProcessor;
 import com.lmax.disruptor.BatchEventProcessorBuilder;
 import com.lmax.disruptor.BlockingWaitStrategy;
@@ -5,6 +6,8 @@ import com.lmax.disruptor.BusySpinWaitStrategy;
 import com.lmax.disruptor.EventHandler;
 import com.lmax.disruptor.RingBuffer;
 import com.lmax.disruptor.Sequence;
+import com.lmax.disruptor.SequenceBarrier;
+import com.lmax.disruptor.TimeoutException;
 import com.lmax.disruptor.WaitStrategy;
 import com.lmax.disruptor.YieldingWaitStrategy;
 import com.lmax.disruptor.dsl.ProducerType;
@@ -64,6 +67,25 @@ public final class RingTrial {
       send(to, value);
       if (value < 0) processor.halt();
     }
+  }
+
+  /** Spins as native/test/blocking_waiter.h does. */
+  private static final class HeadStartWaitStrategy implements WaitStrategy {
+    private static final long HEAD_START_NS = 2000;
+
+    private final WaitStrategy spin = new BusySpinWaitStrategy();
+
+    @Override
+    public long waitFor(long sequence, Sequence cursor, Sequence dependent, SequenceBarrier barrier)
+        throws AlertException, InterruptedException, TimeoutException {
+      if (dependent.get() >= sequence) {
+        for (long until = System.nanoTime() + HEAD_START_NS; System.nanoTime() < until; ) {}
+      }
+      return spin.waitFor(sequence, cursor, dependent, barrier);
+    }
+
+    @Override
+    public void signalAllWhenBlocking() {}
   }
 
   private final List<Runnable> jobs = new ArrayList<>();
@@ -149,6 +171,7 @@ public final class RingTrial {
       case "busy-spin" -> new BusySpinWaitStrategy();
       case "yielding" -> new YieldingWaitStrategy();
       case "blocking" -> new BlockingWaitStrategy();
+      case "head-start" -> new HeadStartWaitStrategy();
       default -> throw new IllegalArgumentException("There is no wait strategy " + wait);
     };
     return RingBuffer.create(producers > 1 ? ProducerType.MULTI : ProducerType.SINGLE, Event::new, EVENTS, strategy);

@@ -16,7 +16,7 @@ enum class WaitStrategy {
   kAdaptive,  // Spins briefly, then parks.
 };
 
-// The wait strategies, for a native thread that has no event loop to return to.
+// The wait strategies, for the threads of tests and benchmarks, which have no event loop to return to.
 class BlockingWaiter {
  public:
   explicit BlockingWaiter(WaitStrategy strategy) : strategy_(strategy) {}

@@ -94,5 +94,31 @@ TEST(Tls, HidesFramesAndNoticesAChange) {
   EXPECT_TRUE(listener.lanes[kData].received.empty());
 }
 
+TEST(Tls, ChangesItsKeyBeforeItWearsOut) {
+  constexpr size_t kRecordsPerKey = 3;
+  ByteQueue there;
+  ByteQueue back;
+  Tls dialler(Role::kDialler, "secret", back, there, kRecordsPerKey);
+  Tls listener(Role::kListener, "secret", there, back, kRecordsPerKey);
+  while (!dialler.tryAuthenticate()) static_cast<void>(listener.tryAuthenticate());
+  ASSERT_TRUE(listener.tryAuthenticate());
+
+  // A KeyUpdate message makes the ciphertext longer.
+  const auto exchange = [](Tls& sender, Tls& receiver, const ByteQueue& wire, size_t record) {
+    const Bytes sent = bytesOf(record);
+    sender.encrypt({&sent, 1});
+    const size_t wireBytes = wire.bytes().size();
+    ByteQueue plaintext;
+    EXPECT_TRUE(receiver.tryDecrypt(plaintext) && std::ranges::equal(plaintext.bytes(), sent));
+    return wireBytes;
+  };
+  const size_t usualBytes = exchange(dialler, listener, there, 1);
+  exchange(listener, dialler, back, 1);
+  for (size_t record = 2; record <= 3 * kRecordsPerKey; ++record) {
+    EXPECT_EQ(exchange(dialler, listener, there, record) > usualBytes, record % kRecordsPerKey == 0);
+    EXPECT_EQ(exchange(listener, dialler, back, record) > usualBytes, record % kRecordsPerKey == 0);
+  }
+}
+
 }  // namespace
 }  // namespace waterspout::transport

@@ -32,6 +32,13 @@ constexpr size_t kMaxPieces = 16;
 
 bool shouldTryLater() { return errno == EAGAIN || errno == EINTR; }
 
+// Linux gives `accept` the errors of a connection that broke while it waited. They say nothing of the listener.
+bool isLostInQueue() {
+  constexpr std::array kErrors{ECONNABORTED, EPROTO,      ENOPROTOOPT, EOPNOTSUPP,
+                               ENETDOWN,     ENETUNREACH, EHOSTDOWN,   EHOSTUNREACH};
+  return std::ranges::find(kErrors, errno) != kErrors.end();
+}
+
 std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> parse(const Endpoint& endpoint) {
   addrinfo hints{};
   hints.ai_flags = AI_NUMERICHOST | AI_NUMERICSERV;
@@ -119,7 +126,7 @@ std::pair<Socket, Socket> Socket::pair() {
 std::optional<std::pair<Socket, Endpoint>> Socket::tryAccept() const {
   Address remote;
   const int accepted = acceptWithFlags(descriptor(), remote.pointer(), &remote.size);
-  if (accepted < 0 && (shouldTryLater() || errno == ECONNABORTED)) return std::nullopt;
+  if (accepted < 0 && (shouldTryLater() || isLostInQueue())) return std::nullopt;
   Socket socket(accepted);
   socket.setOption(IPPROTO_TCP, TCP_NODELAY, 1);
   return std::pair(std::move(socket), remote.toEndpoint());

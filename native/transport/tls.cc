@@ -4,6 +4,7 @@
 #include <openssl/evp.h>
 
 #include <algorithm>
+#include <new>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -39,9 +40,12 @@ struct Tls::Callbacks {
     return static_cast<int>(part.size());
   }
 
-  static int write(BIO* bio, const char* from, int count) {
+  // No exception may pass through OpenSSL, which is C.
+  static int write(BIO* bio, const char* from, int count) try {
     static_cast<Tls*>(BIO_get_data(bio))->leaving_.append(std::as_bytes(std::span(from, static_cast<size_t>(count))));
     return count;
+  } catch (const std::bad_alloc&) {
+    return -1;
   }
 
   static long control(BIO* /*bio*/, int command, long /*number*/, void* /*pointer*/) {
@@ -64,7 +68,7 @@ struct Tls::Callbacks {
 
   // This and the context are made once, and last as long as the process.
   static BIO_METHOD* createMethod() {
-    BIO_METHOD* method = BIO_meth_new(BIO_TYPE_SOURCE_SINK, "waterspout");
+    BIO_METHOD* method = BIO_meth_new(BIO_get_new_index() | BIO_TYPE_SOURCE_SINK, "waterspout");
     check(method != nullptr);
     BIO_meth_set_read(method, read);
     BIO_meth_set_write(method, write);
@@ -86,8 +90,8 @@ struct Tls::Callbacks {
   }
 };
 
-Tls::Tls(Role role, std::string_view secret, ByteQueue& arrived, ByteQueue& leaving)
-    : arrived_(arrived), leaving_(leaving), ssl_(nullptr, SSL_free) {
+Tls::Tls(Role role, std::string_view secret, ByteQueue& arrived, ByteQueue& leaving, size_t recordsPerKey)
+    : arrived_(arrived), leaving_(leaving), ssl_(nullptr, SSL_free), recordsPerKey_(recordsPerKey) {
   static SSL_CTX* const context = Callbacks::createContext();
   static BIO_METHOD* const method = Callbacks::createMethod();
 
@@ -159,7 +163,10 @@ size_t Tls::encrypt(std::span<const Bytes> pieces) {
 
 void Tls::encryptRecord(Bytes plaintext) {
   size_t count = 0;
-  if (SSL_write_ex(ssl_.get(), plaintext.data(), plaintext.size(), &count) == 1) return;
+  // The new key is announced by the write that follows.
+  const bool hasKey =
+      ++sentRecords_ % recordsPerKey_ != 0 || SSL_key_update(ssl_.get(), SSL_KEY_UPDATE_NOT_REQUESTED) == 1;
+  if (hasKey && SSL_write_ex(ssl_.get(), plaintext.data(), plaintext.size(), &count) == 1) return;
   ERR_clear_error();
   throw Refusal("a frame could not be encrypted");
 }

@@ -18,7 +18,11 @@ enum class Role { kDialler, kListener };
 // TLS 1.3 with a pre-shared key, between two queues of ciphertext that the caller owns. Failures throw Refusal.
 class Tls {
  public:
-  Tls(Role role, std::string_view secret, ByteQueue& arrived, ByteQueue& leaving);
+  // RFC 8446, section 5.5, allows one AES-GCM key about 24 million records. OpenSSL leaves the counting to its caller.
+  static constexpr size_t kRecordsPerKey = size_t{1} << 23;
+
+  Tls(Role role, std::string_view secret, ByteQueue& arrived, ByteQueue& leaving,
+      size_t recordsPerKey = kRecordsPerKey);
   Tls(const Tls&) = delete;
   Tls& operator=(const Tls&) = delete;
 
@@ -45,6 +49,8 @@ class Tls {
   std::unique_ptr<SSL, decltype(&SSL_free)> ssl_;
   // Joins short pieces, since each record costs a tag and a pass through the cipher.
   ByteQueue joined_;
+  size_t recordsPerKey_;
+  size_t sentRecords_ = 0;
   bool isStarved_ = false;
   bool isAuthenticated_ = false;
 };

@@ -11,7 +11,7 @@ const rated = (name: string, unit: string, subjects: Case['subjects']): Case => 
   figures: { rate: { unit } },
 });
 
-function codecs(shape: string, characters: number, nested = false): Case {
+function codecs(shape: string, characters: number, nested: CodecParams['nested'] = null): Case {
   const subjects = subjectsNamed([OURS, 'JSON', 'v8.serialize', 'msgpackr'], (subject) =>
     trial<CodecParams>('micro/codecs', { subject, characters, nested }),
   );
@@ -45,7 +45,9 @@ function ring(recordsPerPublish: number): Case {
 
 export const micro: Case[] = [
   ...[6, 36, 200].map((characters) => codecs(`${characters} characters and two numbers`, characters)),
-  codecs('a nested value', 6, true),
+  ...(['a nested value', 'a log record with optional keys', 'a polygon and its readings', 'a tree'] as const).map(
+    (name) => codecs(name, 6, name),
+  ),
   hashing(6),
   hashing(36),
   rated('choosing for shuffleGrouping', 'tuples/s', { [OURS]: choose('shuffle') }),

@@ -32,6 +32,14 @@ Napi::Array toArray(const Napi::Value& value, const char* name) {
   return value.As<Napi::Array>();
 }
 
+std::span<const std::byte> toBytes(const Napi::Value& value, const char* name) {
+  if (!value.IsTypedArray() || value.As<Napi::TypedArray>().TypedArrayType() != napi_uint8_array) {
+    throw Napi::TypeError::New(value.Env(), std::string(name) + " must be a Uint8Array.");
+  }
+  const auto bytes = value.As<Napi::Uint8Array>();
+  return std::as_bytes(std::span(bytes.Data(), bytes.ByteLength()));
+}
+
 std::span<std::byte> toSharedMemory(const Napi::Value& value) {
   napi_typedarray_type type{};
   size_t length = 0;

@@ -25,6 +25,9 @@ std::string toString(const Napi::Value& value, const char* name);
 
 Napi::Array toArray(const Napi::Value& value, const char* name);
 
+// Valid until JavaScript next runs.
+std::span<const std::byte> toBytes(const Napi::Value& value, const char* name);
+
 std::span<std::byte> toSharedMemory(const Napi::Value& value);
 
 inline transport::Endpoint toEndpoint(const Napi::Value& address, const Napi::Value& port) {

@@ -20,6 +20,15 @@ constexpr int64_t kMaxSafeInteger = (int64_t{1} << 53) - 1;
 
 int64_t toId(const Napi::Value& value) { return toInteger(value, "id", 0, kMaxSafeInteger); }
 
+template <typename Contents>
+std::shared_ptr<Block> newBlock(Napi::Env env, Contents contents, size_t sizeBytes) {
+  try {
+    return std::make_shared<Block>(contents);
+  } catch (const std::bad_alloc&) {
+    throw Napi::RangeError::New(env, "There is no memory left for " + std::to_string(sizeBytes) + " bytes.");
+  }
+}
+
 // V8 asks whether young buffers add up to a scavenge only when it allocates a buffer itself. Without this, a thread
 // that makes no other garbage frees its blocks by full collections alone, which cost many times more and grow with its
 // heap.
@@ -37,9 +46,14 @@ class Views : public std::enable_shared_from_this<Views> {
       if (!buffer.IsEmpty() && !buffer.IsDetached()) return buffer;
     }
     offerScavenge(env);
-    auto owned = std::make_unique<View>(View{shared_from_this(), block, {}});
-    const auto buffer = Napi::ArrayBuffer::New(env, block->data(), block->sizeBytes(), finalize, owned.get());
-    View* view = owned.release();
+    auto* view = new View{shared_from_this(), block, {}};
+    napi_value created = nullptr;
+    const napi_status status =
+        napi_create_external_arraybuffer(env, block->data(), block->sizeBytes(), finalize, view, &created);
+    // Node calls the finalizer after a generic failure too, where node-addon-api would have freed what it needs.
+    if (status != napi_ok && status != napi_generic_failure) delete view;
+    if (status != napi_ok) throw Napi::Error::New(env);
+    const Napi::ArrayBuffer buffer(env, created);
     view->buffer = Napi::Weak(buffer);
     views_[block->data()] = view;
     return buffer;
@@ -59,8 +73,8 @@ class Views : public std::enable_shared_from_this<Views> {
     Napi::Reference<Napi::ArrayBuffer> buffer;
   };
 
-  static void finalize(Napi::Env /*env*/, void* data, View* finished) {
-    const std::unique_ptr<View> view(finished);
+  static void finalize(napi_env /*env*/, void* data, void* finished) {
+    const std::unique_ptr<View> view(static_cast<View*>(finished));
     auto& views = view->owner->views_;
     // This runs some time after the collection, and the block may have a newer view by now.
     if (const auto known = views.find(data); known != views.end() && known->second == finished) views.erase(known);
@@ -72,9 +86,10 @@ class Views : public std::enable_shared_from_this<Views> {
 class Escrow : public Napi::ObjectWrap<Escrow> {
  public:
   static Napi::Function define(Napi::Env env) {
-    return DefineClass(env, "Escrow",
-                       {InstanceMethod<&Escrow::deposit>("deposit"), InstanceMethod<&Escrow::withdraw>("withdraw"),
-                        InstanceMethod<&Escrow::abandon>("abandon")});
+    return DefineClass(
+        env, "Escrow",
+        {InstanceMethod<&Escrow::deposit>("deposit"), InstanceMethod<&Escrow::depositCopy>("depositCopy"),
+         InstanceMethod<&Escrow::withdraw>("withdraw"), InstanceMethod<&Escrow::abandon>("abandon")});
   }
 
   explicit Escrow(const Napi::CallbackInfo& info)
@@ -89,8 +104,18 @@ class Escrow : public Napi::ObjectWrap<Escrow> {
  private:
   Napi::Value deposit(const Napi::CallbackInfo& info) {
     const std::shared_ptr<Block>& block = Views::of(info.Env()).blockOf(info[0]);
-    if (!escrow_->tryDeposit(block)) return info.Env().Null();
-    return Napi::Number::New(info.Env(), static_cast<double>(block->id()));
+    return depositAs(block->id(), block);
+  }
+
+  // This thread gets no view of the copy, so it is freed without a collection here.
+  Napi::Value depositCopy(const Napi::CallbackInfo& info) {
+    const std::span<const std::byte> bytes = toBytes(info[0], "bytes");
+    const std::shared_ptr<Block> block = newBlock(info.Env(), bytes, bytes.size());
+    return depositAs(info[1].IsNull() ? block->id() : toId(info[1]), block);
+  }
+
+  Napi::Value depositAs(int64_t id, const std::shared_ptr<Block>& block) {
+    return escrow_->tryDeposit(id, block) ? Napi::Number::New(Env(), static_cast<double>(id)) : Env().Null();
   }
 
   Napi::Value withdraw(const Napi::CallbackInfo& info) {
@@ -106,11 +131,7 @@ class Escrow : public Napi::ObjectWrap<Escrow> {
 
 Napi::Value allocateBlock(const Napi::CallbackInfo& info) {
   const auto sizeBytes = static_cast<size_t>(toInteger(info[0], "byteLength", 1, Block::kMaxBytes));
-  try {
-    return Views::of(info.Env()).bufferOf(info.Env(), std::make_shared<Block>(sizeBytes));
-  } catch (const std::bad_alloc&) {
-    throw Napi::RangeError::New(info.Env(), "There is no memory left for " + std::to_string(sizeBytes) + " bytes.");
-  }
+  return Views::of(info.Env()).bufferOf(info.Env(), newBlock(info.Env(), sizeBytes, sizeBytes));
 }
 
 Napi::Value liveBlockBytes(const Napi::CallbackInfo& info) {

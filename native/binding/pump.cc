@@ -71,10 +71,7 @@ Napi::Value Pump::tryAccept(const Napi::CallbackInfo& info) {
   return remote;
 }
 
-void Pump::sendHello(const Napi::CallbackInfo& info) {
-  const auto bytes = info[0].As<Napi::Uint8Array>();
-  openPump().sendHello(std::as_bytes(std::span(bytes.Data(), bytes.ByteLength())));
-}
+void Pump::sendHello(const Napi::CallbackInfo& info) { openPump().sendHello(toBytes(info[0], "bytes")); }
 
 ring::Ring Pump::holdRing(const Napi::Value& memory) { return rings_.emplace_back(memory).open(); }
 

@@ -1,6 +1,7 @@
 #include "memory/block.h"
 
 #include <atomic>
+#include <cstring>
 
 #include "memory/spares.h"
 
@@ -19,8 +20,14 @@ Spares& spares() {
 
 }  // namespace
 
-Block::Block(size_t sizeBytes)
-    : id_(nextId.fetch_add(1, std::memory_order_relaxed)), piece_(spares().take(sizeBytes)), sizeBytes_(sizeBytes) {
+Block::Block(size_t sizeBytes) : Block(spares().takeZeroed(sizeBytes), sizeBytes) {}
+
+Block::Block(std::span<const std::byte> original) : Block(spares().take(original.size()), original.size()) {
+  std::memcpy(data(), original.data(), original.size());
+}
+
+Block::Block(std::span<std::byte> piece, size_t sizeBytes)
+    : id_(nextId.fetch_add(1, std::memory_order_relaxed)), piece_(piece), sizeBytes_(sizeBytes) {
   totalBytes.fetch_add(sizeBytes_, std::memory_order_relaxed);
 }
 

@@ -6,13 +6,14 @@
 
 namespace waterspout::memory {
 
-// Zero-filled memory that belongs to no thread. Whoever can reach it holds a std::shared_ptr to it.
+// Memory that belongs to no thread. Whoever can reach it holds a std::shared_ptr to it.
 class Block {
  public:
   static constexpr size_t kMaxBytes = size_t{1} << 30;
 
-  // Throws std::bad_alloc.
+  // Zeroes, or a copy. Both throw std::bad_alloc.
   explicit Block(size_t sizeBytes);
+  explicit Block(std::span<const std::byte> original);
   ~Block();
   Block(const Block&) = delete;
   Block& operator=(const Block&) = delete;
@@ -26,6 +27,8 @@ class Block {
   [[nodiscard]] static size_t liveBytes();
 
  private:
+  Block(std::span<std::byte> piece, size_t sizeBytes);
+
   int64_t id_;
   std::span<std::byte> piece_;
   size_t sizeBytes_;

@@ -50,10 +50,10 @@ void Escrow::admit() {
   hasReceiver_ = true;
 }
 
-bool Escrow::tryDeposit(const std::shared_ptr<Block>& block) {
+bool Escrow::tryDeposit(int64_t blockId, const std::shared_ptr<Block>& block) {
   const std::scoped_lock lock(mutex_);
   if (!hasReceiver_) return false;
-  Deposits& deposits = deposits_[block->id()];
+  Deposits& deposits = deposits_[blockId];
   if (deposits.count++ == 0) deposits.block = block;
   return true;
 }

@@ -23,8 +23,9 @@ class Escrow {
   // The receiver has come, and will call `abandon` when it goes.
   void admit();
 
+  // The id is usually the block's own. The copies for several receivers all go by the first one's.
   // False unless the receiver is there. With nobody to withdraw or abandon it, a deposit would be lost or would leak.
-  [[nodiscard]] bool tryDeposit(const std::shared_ptr<Block>& block);
+  [[nodiscard]] bool tryDeposit(int64_t blockId, const std::shared_ptr<Block>& block);
 
   // Undoes one deposit. Null if there is none of that block.
   std::shared_ptr<Block> withdraw(int64_t blockId);

@@ -1,6 +1,5 @@
 #include "memory/spares.h"
 
-#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <new>
@@ -12,6 +11,11 @@ bool isWorthKeeping(size_t sizeBytes) {
   return sizeBytes >= Spares::kSmallestBytes && sizeBytes <= Spares::kTotalBytes;
 }
 
+std::span<std::byte> pieceAt(void* data, size_t sizeBytes) {
+  if (data == nullptr) throw std::bad_alloc();
+  return {static_cast<std::byte*>(data), sizeBytes};
+}
+
 }  // namespace
 
 Spares::~Spares() {
@@ -19,13 +23,15 @@ Spares::~Spares() {
 }
 
 std::span<std::byte> Spares::take(size_t sizeBytes) {
-  if (const std::span<std::byte> piece = tryReuse(sizeBytes); !piece.empty()) {
-    std::memset(piece.data(), 0, sizeBytes);
-    return piece;
-  }
-  void* data = std::calloc(sizeBytes, 1);
-  if (data == nullptr) throw std::bad_alloc();
-  return {static_cast<std::byte*>(data), sizeBytes};
+  const std::span<std::byte> piece = tryReuse(sizeBytes);
+  return piece.empty() ? pieceAt(std::malloc(sizeBytes), sizeBytes) : piece;
+}
+
+std::span<std::byte> Spares::takeZeroed(size_t sizeBytes) {
+  const std::span<std::byte> piece = tryReuse(sizeBytes);
+  if (piece.empty()) return pieceAt(std::calloc(sizeBytes, 1), sizeBytes);
+  std::memset(piece.data(), 0, sizeBytes);
+  return piece;
 }
 
 void Spares::giveBack(std::span<std::byte> piece) {
@@ -44,10 +50,22 @@ void Spares::giveBack(std::span<std::byte> piece) {
 
 std::span<std::byte> Spares::tryReuse(size_t sizeBytes) {
   if (!isWorthKeeping(sizeBytes)) return {};
+  const std::span<std::byte> piece = tryRemoveClosest(sizeBytes);
+  if (piece.size() <= sizeBytes + kMostExtraBytes) return piece;
+  void* trimmed = std::realloc(piece.data(), sizeBytes);
+  if (trimmed == nullptr) std::free(piece.data());
+  return pieceAt(trimmed, sizeBytes);
+}
+
+std::span<std::byte> Spares::tryRemoveClosest(size_t sizeBytes) {
   const std::scoped_lock lock(mutex_);
-  const auto found = std::ranges::find_if(newestFirst_, [sizeBytes](std::span<std::byte> piece) {
-    return piece.size() >= sizeBytes && piece.size() - sizeBytes <= sizeBytes / 4;
-  });
+  auto found = newestFirst_.end();
+  size_t leastExtraBytes = sizeBytes;
+  for (auto spare = newestFirst_.begin(); spare != newestFirst_.end() && leastExtraBytes > kMostExtraBytes; ++spare) {
+    if (spare->size() < sizeBytes || spare->size() - sizeBytes >= leastExtraBytes) continue;
+    leastExtraBytes = spare->size() - sizeBytes;
+    found = spare;
+  }
   if (found == newestFirst_.end()) return {};
   const std::span<std::byte> piece = *found;
   newestFirst_.erase(found);

@@ -12,7 +12,8 @@ namespace waterspout::memory {
 // Any thread may call any method.
 class Spares {
  public:
-  static constexpr size_t kSmallestBytes = size_t{64} << 10;
+  static constexpr size_t kSmallestBytes = size_t{32} << 10;
+  static constexpr size_t kMostExtraBytes = size_t{4} << 10;
   static constexpr size_t kTotalBytes = size_t{64} << 20;
 
   Spares() = default;
@@ -20,15 +21,18 @@ class Spares {
   Spares(const Spares&) = delete;
   Spares& operator=(const Spares&) = delete;
 
-  // A piece whose first `sizeBytes` are zero. It is at most a quarter larger. Throws std::bad_alloc.
+  // A piece of at least `sizeBytes`, and at most kMostExtraBytes more. Both throw std::bad_alloc.
   [[nodiscard]] std::span<std::byte> take(size_t sizeBytes);
+  // The same, with its first `sizeBytes` zero.
+  [[nodiscard]] std::span<std::byte> takeZeroed(size_t sizeBytes);
 
   // Takes a whole piece back, and frees the oldest that go past kTotalBytes.
   void giveBack(std::span<std::byte> piece);
 
  private:
-  // Empty if none fits.
+  // Both are empty if none fits.
   std::span<std::byte> tryReuse(size_t sizeBytes);
+  std::span<std::byte> tryRemoveClosest(size_t sizeBytes);
 
   std::mutex mutex_;
   std::deque<std::span<std::byte>> newestFirst_;

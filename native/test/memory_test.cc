@@ -14,19 +14,19 @@ namespace {
 TEST(Escrow, TakesDepositsOnlyWhileItsReceiverIsThere) {
   const auto escrow = Escrow::open(Escrow::newId());
   const auto block = std::make_shared<Block>(8);
-  EXPECT_FALSE(escrow->tryDeposit(block));
+  EXPECT_FALSE(escrow->tryDeposit(block->id(), block));
   escrow->admit();
-  EXPECT_TRUE(escrow->tryDeposit(block));
+  EXPECT_TRUE(escrow->tryDeposit(block->id(), block));
   escrow->abandon();
   EXPECT_EQ(block.use_count(), 1);
-  EXPECT_FALSE(escrow->tryDeposit(block));
+  EXPECT_FALSE(escrow->tryDeposit(block->id(), block));
 }
 
 TEST(Escrow, GivesABlockBackOnceForEachDeposit) {
   const auto escrow = Escrow::open(Escrow::newId());
   const auto block = std::make_shared<Block>(8);
   escrow->admit();
-  ASSERT_TRUE(escrow->tryDeposit(block) && escrow->tryDeposit(block));
+  ASSERT_TRUE(escrow->tryDeposit(block->id(), block) && escrow->tryDeposit(block->id(), block));
   EXPECT_EQ(escrow->withdraw(block->id()), block);
   EXPECT_EQ(escrow->withdraw(block->id()), block);
   EXPECT_EQ(escrow->withdraw(block->id()), nullptr);
@@ -38,7 +38,10 @@ TEST(Escrow, LeaksNothingWhenSendersRaceItsReceiversGoing) {
   receiver->admit();
   {
     const auto send = [id] {
-      while (Escrow::open(id)->tryDeposit(std::make_shared<Block>(Spares::kSmallestBytes))) std::this_thread::yield();
+      for (;; std::this_thread::yield()) {
+        const auto block = std::make_shared<Block>(Spares::kSmallestBytes);
+        if (!Escrow::open(id)->tryDeposit(block->id(), block)) return;
+      }
     };
     const std::jthread first(send);
     const std::jthread second(send);
@@ -55,10 +58,23 @@ TEST(Spares, ClearsAPieceThatFitsAndUsesItAgain) {
   std::ranges::fill(used, std::byte{1});
   spares.giveBack(used);
 
-  const std::vector pieces{spares.take(kBytes + 1), spares.take(kBytes / 2), spares.take(kBytes - 1)};
+  const std::vector pieces{spares.take(kBytes + 1), spares.take(kBytes / 2), spares.takeZeroed(kBytes - 1)};
   EXPECT_EQ(pieces.back().data(), used.data());
   EXPECT_EQ(std::ranges::count(pieces.back().first(kBytes - 1), std::byte{0}), kBytes - 1);
   for (const auto piece : pieces) spares.giveBack(piece);
+}
+
+TEST(Spares, TrimsTheClosestPieceSoThatLittleIsPinned) {
+  constexpr size_t kBytes = Spares::kSmallestBytes * 10;
+  Spares spares;
+  for (const auto piece : {spares.take(kBytes * 5 / 4), spares.take(kBytes * 3 / 2)}) {
+    piece.front() = static_cast<std::byte>(piece.size() / Spares::kSmallestBytes);
+    spares.giveBack(piece);
+  }
+  const auto piece = spares.take(kBytes);
+  EXPECT_EQ(piece.size(), kBytes);
+  EXPECT_EQ(piece.front(), std::byte{12});
+  spares.giveBack(piece);
 }
 
 }  // namespace

@@ -20,7 +20,7 @@ export interface Gate {
 export function compileOffer(schema: Schema, maxTupleBytes: number, gate: Gate): (tuple: unknown) => boolean {
   const source = new Source();
   const code = new TupleCode(schema, source);
-  const hasBytes = schema.some(({ kind }) => kind === 'bytes');
+  const mayHaveBlocks = schema.some(({ kind }) => kind === 'bytes' || kind === 'value' || kind === 'flatbuffer');
   source.bind('gate', gate);
   source.bind('writer', gate.writer);
   return source.compile(
@@ -30,7 +30,7 @@ export function compileOffer(schema: Schema, maxTupleBytes: number, gate: Gate):
       'if (gate.limit === 0 && !gate.tryBegin()) return false;',
       // A tuple with no fields must take some room, or nobody could count them.
       schema.length === 0 ? 'writer.byte(0);' : code.write(),
-      `if (writer.${hasBytes ? 'weight' : 'size'} >= gate.limit) gate.reached();`,
+      `if (writer.${mayHaveBlocks ? 'weight' : 'size'} >= gate.limit) gate.reached();`,
       'return true;',
     ),
   );

@@ -5,9 +5,10 @@ import { BatchReader } from '../codec/batch-reader.js';
 import type { Escrow } from '../codec/blocks.js';
 import type { Fields, Tuple } from '../codec/fields.js';
 import type { Schema } from '../codec/schema.js';
+import { returnScratch } from '../codec/scratch.js';
 import type { FrameHandler, FrameReceiver } from '../link/link.js';
-import { BALLAST_TAG } from './ballast.js';
 import { compileDecoder, type Decoder, malformed } from './code.js';
+import { BALLAST_TAG } from './frame-tags.js';
 import type { Step, WaitLoop } from './wait-loop.js';
 
 export interface Reader<F extends Fields> extends AsyncIterable<Tuple<F>> {
@@ -165,6 +166,7 @@ export class ChannelReader<F extends Fields> implements Reader<F> {
   };
 
   private release(): void {
+    returnScratch(this.batch.bytes);
     this.batch.close();
     this.inlet.receivers[this.current].release();
   }

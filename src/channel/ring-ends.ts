@@ -3,7 +3,7 @@
 import { memoryOf } from '../codec/batch-layout.js';
 import { loadAddon } from '../link/addon.js';
 import { RingReceiver, RingSender } from '../link/ring-frames.js';
-import { sendBallast } from './ballast.js';
+import { BALLAST_TAG } from './frame-tags.js';
 import type { Layout } from './handle.js';
 import type { Inlet } from './reader.js';
 import { FINISHED, GAVE_UP, Roll } from './roll.js';
@@ -41,7 +41,7 @@ export function openRingOutlet(layout: Layout): Outlet {
     sender,
     sharedMemory: {
       escrows: layout.escrowIds.map((id) => new Escrow(id, false)),
-      charge: (byteLength) => sendBallast(sender, byteLength, end.maxRecordBytes),
+      charge: (byteLength) => sender.sendBlank(BALLAST_TAG, byteLength),
     },
     batching: { frameBytes, batchBytes: frameBytes, flushIntervalMs: FLUSH_INTERVAL_MS },
     isOpen,

@@ -5,6 +5,7 @@ import type { Schema } from '../codec/schema.js';
 import type { FrameSender } from '../link/link.js';
 import { Batcher, type Batching } from './batcher.js';
 import { compileOffer } from './code.js';
+import { TUPLES_TAG } from './frame-tags.js';
 import type { Step, WaitLoop } from './wait-loop.js';
 
 export interface Writer<F extends Fields> {
@@ -35,8 +36,6 @@ export interface Outlet {
   /** Lets go of everything. Unless it has finished, the readers learn that tuples are missing. */
   close(): void;
 }
-
-const TUPLES_TAG = 0;
 
 export class ChannelWriter<F extends Fields> implements Writer<F> {
   readonly offer: (tuple: Emit<F>) => boolean;

@@ -3,6 +3,7 @@ import {
   IN_TEXT,
   type Memory,
   memoryOf,
+  PARCEL,
   ROW_BYTES_AT,
   ROWS_AT,
   TEXT_UNITS_AT,
@@ -23,8 +24,8 @@ export class BatchReader {
   view: DataView = NO_MEMORY.view;
   /** Where the next value is. */
   at = 0;
-  /** Rises with every `open`, so that a decoder knows when a new batch has begun. */
-  edition = 0;
+  /** Reads what each shape's tag stands for. A batch defines a tag before it uses it, so old entries do no harm. */
+  readonly shapes: ((reader: BatchReader) => object)[] = [];
   /** Where the blocks behind its handles are. Null refuses every handle. */
   escrow: Escrow | null = null;
   /** What the sender's flow control charged for the handles read from this batch. */
@@ -59,7 +60,6 @@ export class BatchReader {
     this.textEnd = this.textAt + (view.getInt32(offset + TEXT_UNITS_AT, true) << this.textShift);
     this.rowWindowEnd = this.textWindowEnd = 0;
     this.chargedBytes = 0;
-    this.edition++;
   }
 
   /** For a stranger's batch that was just opened: throws unless it has rows, and ends at `end`. */
@@ -140,9 +140,24 @@ export class BatchReader {
   }
 
   blob(): Buffer {
+    if (this.view.getInt32(this.at, true) === PARCEL) return this.parcel();
     const length = this.count();
     this.at += length;
     return copyBytes(this.bytes, this.at - length, length);
+  }
+
+  /** Reads the mark and the id that begin a handle or a parcel, and takes that block out of escrow. */
+  block(): ArrayBuffer {
+    this.int32();
+    const block = this.escrow?.withdraw(this.number());
+    if (!block) throw new RangeError('it has a handle to memory that was not sent with it');
+    return block;
+  }
+
+  private parcel(): Buffer {
+    const block = this.block();
+    this.chargedBytes += block.byteLength;
+    return Buffer.from(block);
   }
 
   private moveRowWindow(start: number): void {

@@ -2,6 +2,7 @@ import {
   IN_TEXT,
   type Memory,
   memoryOf,
+  PARCEL,
   ROW_BYTES_AT,
   ROWS_AT,
   SHORT_STRING,
@@ -23,8 +24,8 @@ export class BatchWriter {
   view: DataView;
   /** Where the next value goes. */
   at = ROWS_AT;
-  /** Rises with every `reset` and `rewind`, so that an encoder knows when what it wrote earlier is gone. */
-  edition = 0;
+  /** The shapes of values whose keys it holds, in the order of their tags. A `rewind` forgets them all. */
+  readonly shapes: object[] = [];
   readonly loans = new Loans();
   private capacity = FIRST_CAPACITY;
   private text = '';
@@ -109,7 +110,9 @@ export class BatchWriter {
   }
 
   blob(value: Uint8Array): void {
-    this.int32(value.length);
+    const parcel = this.loans.tryParcel(value, this.at);
+    this.int32(parcel === null ? value.length : PARCEL);
+    if (parcel !== null) return void this.number(parcel.id);
     const at = this.reserve(value.length);
     copyInto(this.bytes, at, value, 0, value.length);
   }
@@ -120,7 +123,7 @@ export class BatchWriter {
     this.textUnits = size - at;
     this.text = this.text.slice(0, this.textUnits);
     this.loans.rewind(at);
-    this.edition++;
+    if (this.shapes.length > 0) this.shapes.length = 0;
   }
 
   /** Ends the batch and returns its exact length, for `copyTo`. */

@@ -1,8 +1,8 @@
-// A block is the memory behind one call of `allocate`. In a `bytes` field, a view of one is written as a handle:
+// A block is memory that belongs to no thread. In a `bytes` field, a view of one from `allocate` is written as a handle:
 //
 //   │ HANDLE │ block's id, a 64-bit float │ byteOffset │ length │ charge │
 //
-// The rest are 32-bit integers. Other bytes begin with their length, which is never negative.
+// The rest are 32-bit integers. Other bytes are a blob, which `batch-layout.ts` draws.
 
 import type { BatchReader } from './batch-reader.js';
 import type { BatchWriter } from './batch-writer.js';
@@ -15,6 +15,8 @@ const HANDLE = -1;
 export interface Escrow {
   /** Returns the block's id, or null if the receiver has not come yet or has gone. */
   deposit(block: ArrayBuffer): number | null;
+  /** The same for a new block, which holds a copy of `bytes`. It goes by `id`, unless that is null. */
+  depositCopy(bytes: Uint8Array, id: number | null): number | null;
   /** Undoes one deposit, and gives this thread's view of the block. Null if there is none of that id. */
   withdraw(id: number): ArrayBuffer | null;
 }
@@ -54,9 +56,7 @@ export function readBytes(reader: BatchReader): Buffer {
 }
 
 function readHandle(reader: BatchReader): Buffer {
-  reader.int32();
-  const block = reader.escrow?.withdraw(reader.number());
-  if (!block) throw new RangeError('it has a handle to memory that was not sent with it');
+  const block = reader.block();
   const byteOffset = reader.int32();
   const length = reader.int32();
   const chargedBytes = reader.int32();

@@ -7,7 +7,7 @@ import { asBuffer } from './copy-bytes.js';
 import { FlatbufferField } from './flatbuffer-field.js';
 import type { Field } from './schema.js';
 import type { Source } from './source.js';
-import { copyValue, readValue, writeValue } from './value/index.js';
+import { readValue, valueCopier, valueWriter } from './value/index.js';
 
 export interface FieldCode {
   /** True if the value is not of this type. */
@@ -73,10 +73,10 @@ function requiredCode(field: Field, v: string, source: Source): FieldCode {
       return {
         wrong: null,
         size: 0,
-        write: `${source.bind('writeValue', writeValue)}(writer, ${v});`,
+        write: `${source.bind('writeValue', valueWriter())}(writer, ${v});`,
         read: `${source.bind('readValue', readValue)}(reader)`,
         share: v,
-        copy: `${source.bind('copyValue', copyValue)}(${v})`,
+        copy: `${source.bind('copyValue', valueCopier())}(${v})`,
       };
     case 'flatbuffer': {
       const table = source.bind('table', new FlatbufferField(field.table as new () => unknown));

@@ -6,8 +6,12 @@ import type { Escrow } from './blocks.js';
  */
 export const BLOCK_BYTES_PER_CHARGED_BYTE = 16;
 
+/** Shorter bytes are copied into a batch, a ring and out again in less time than a block takes to make and collect. */
+export const SMALLEST_PARCEL_BYTES = 32 * 1024;
+
 export interface Loan {
-  readonly block: ArrayBuffer;
+  /** Null for a parcel, of which this thread has no view. */
+  readonly block: ArrayBuffer | null;
   readonly id: number;
   /** Where its handle is in the batch. */
   readonly at: number;
@@ -30,10 +34,14 @@ export class Loans {
     if (id === null) return null;
     const chargedBytes = this.charged.has(block) ? 0 : Math.ceil(block.byteLength / BLOCK_BYTES_PER_CHARGED_BYTE);
     if (chargedBytes > 0) this.charged.add(block);
-    this.chargedBytes += chargedBytes;
-    const loan = { block, id, at, chargedBytes };
-    this.open.push(loan);
-    return loan;
+    return this.add({ block, id, at, chargedBytes });
+  }
+
+  /** Gives each receiver its own copy in a block, which is charged in full. Null if the bytes should go in the batch. */
+  tryParcel(bytes: Uint8Array, at: number): Loan | null {
+    const id = bytes.length < SMALLEST_PARCEL_BYTES ? null : this.tryDeposit(bytes);
+    if (id === null) return null;
+    return this.add({ block: null, id, at, chargedBytes: bytes.length });
   }
 
   /** The batch will be sent, so its loans are the receivers' to end. Their charge stands until `rewind`. */
@@ -47,16 +55,25 @@ export class Loans {
     while (open.length > 0 && open[open.length - 1].at >= at) {
       const { block, id, chargedBytes } = open.pop() as Loan;
       for (const escrow of this.escrows) escrow.withdraw(id);
-      if (chargedBytes > 0) this.charged.delete(block);
+      if (block !== null && chargedBytes > 0) this.charged.delete(block);
     }
     this.chargedBytes = open.reduce((sum, loan) => sum + loan.chargedBytes, 0);
   }
 
-  private tryDeposit(block: ArrayBuffer): number | null {
+  private add(loan: Loan): Loan {
+    this.chargedBytes += loan.chargedBytes;
+    this.open.push(loan);
+    return loan;
+  }
+
+  private tryDeposit(memory: ArrayBuffer | Uint8Array): number | null {
     const { escrows } = this;
     let id: number | null = null;
     for (let index = 0; index < escrows.length; index++) {
-      const deposited = escrows[index].deposit(block);
+      const escrow = escrows[index];
+      const deposited: number | null = ArrayBuffer.isView(memory)
+        ? escrow.depositCopy(memory, id)
+        : escrow.deposit(memory);
       if (deposited === null) {
         for (let earlier = 0; earlier < index; earlier++) escrows[earlier].withdraw(id as number);
         return null;

@@ -1,16 +1,22 @@
 import { WaterspoutError } from '../base/errors.js';
 import { preview } from '../base/preview.js';
 import { type Field, type Schema, typeName } from './schema.js';
-import { measureValue, UnsupportedValue } from './value/index.js';
+import { UnsupportedValue, valueMeasurer } from './value/index.js';
 
 /** The slow half of a stream's generated check: its errors, and exact sizes. */
 export class TupleCheck {
+  /** By field, for those that are values. */
+  private readonly measurers: ReturnType<typeof valueMeasurer>[] = [];
+
   /** `where` names the stream in errors. */
   constructor(
     private readonly schema: Schema,
     private readonly where: string,
     private readonly maxBytes: number,
-  ) {}
+  ) {
+    for (const [index, { kind }] of schema.entries())
+      if (kind === 'value') this.measurers[index] = valueMeasurer(maxBytes);
+  }
 
   notAnObject(tuple: unknown): WaterspoutError {
     const shape = this.schema.map((field) => field.name).join(', ');
@@ -29,7 +35,7 @@ export class TupleCheck {
   /** Checks a `value` field and returns its size. */
   measure(index: number, value: unknown, exact = false): number {
     try {
-      return measureValue(value, this.maxBytes, exact);
+      return this.measurers[index](value, exact);
     } catch (error) {
       throw error instanceof UnsupportedValue ? this.invalid(this.schema[index], error.message) : error;
     }

@@ -1,4 +1,4 @@
-// The part of the addon's surface that is behind `allocate`.
+// The part of the addon's surface that is behind `allocate` and parcels.
 
 import type { Escrow } from '../codec/blocks.js';
 

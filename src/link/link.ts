@@ -35,7 +35,7 @@ export interface Duplex {
 export interface Link {
   readonly data: Duplex;
   readonly control: Duplex;
-  /** Present if the two ends share memory, so that what `allocate` made can cross as handles. */
+  /** Present if the two ends share memory, so that blocks can cross as handles. */
   readonly sharedMemory?: { readonly outgoing: Escrow; readonly incoming: Escrow };
   /** How large a data frame should grow before it is sent. */
   readonly batchBytes: number;

@@ -15,8 +15,15 @@ const HEAD_BYTES = 8;
 /** A long frame's memory is at most this many times what has arrived, since its head may be a stranger's. */
 const GROWTH = 16;
 
+interface Waiting {
+  readonly tag: number;
+  /** Or only the length, of a record that is left blank. */
+  readonly bytes: Buffer | number;
+  readonly endsFrame: boolean;
+}
+
 export class RingSender implements FrameSender {
-  protected readonly waiting = new Queue<{ tag: number; bytes: Buffer; endsFrame: boolean }>();
+  protected readonly waiting = new Queue<Waiting>();
   private readonly maxRecordBytes: number;
 
   constructor(
@@ -45,16 +52,23 @@ export class RingSender implements FrameSender {
     this.flush();
   }
 
+  /** A record that only takes up room: that much, or as much as lets several of them fit the ring. */
+  sendBlank(tag: number, byteLength: number): void {
+    this.waiting.push({ tag, bytes: Math.min(byteLength, this.maxRecordBytes >> 1), endsFrame: false });
+    this.flush();
+  }
+
   flush(): boolean {
     const before = this.waiting.length;
     while (!this.isEmpty) {
       const { tag, bytes, endsFrame } = this.waiting.peek();
-      const offset = this.writer.tryClaim(bytes.length, tag);
+      const isBlank = typeof bytes === 'number';
+      const offset = this.writer.tryClaim(isBlank ? bytes : bytes.length, tag);
       if (offset < 0) break;
-      copyInto(this.memory.bytes, offset, bytes, 0, bytes.length);
+      if (!isBlank) copyInto(this.memory.bytes, offset, bytes, 0, bytes.length);
       this.writer.publish();
       this.waiting.shift();
-      if (endsFrame) returnScratch(bytes);
+      if (endsFrame && !isBlank) returnScratch(bytes);
     }
     return this.waiting.length < before;
   }

@@ -7,7 +7,7 @@ import { connect } from 'waterspout/channel';
 import { describeFields, parseChannelFields, signatureOf } from '../../src/channel/fields.js';
 import { memoryOf, ROW_BYTES_AT, TEXT_UNITS_AT, WIDE_AT } from '../../src/codec/batch-layout.js';
 import { BatchWriter } from '../../src/codec/batch-writer.js';
-import { writeValue } from '../../src/codec/value/index.js';
+import { valueWriter } from '../../src/codec/value/index.js';
 import * as tags from '../../src/codec/value/tags.js';
 import { bodyOf } from '../../src/link/link.js';
 import { createSocketLink, openSocketLink } from '../../src/link/socket-link.js';
@@ -27,6 +27,7 @@ function batchOf(write) {
   return memory.bytes;
 }
 
+const writeValue = valueWriter();
 const GOOD = batchOf((writer) => writeValue(writer, 'a string that goes in the text'));
 
 function withHeader(at, number) {

@@ -87,6 +87,12 @@ const roles = {
     for (;;) new Waiter(() => {}).close();
   },
 
+  'making blocks'() {
+    const escrow = new addon.Escrow(addon.newEscrowId(), true);
+    parentPort.postMessage('started');
+    for (;;) escrow.withdraw(escrow.depositCopy(new Uint8Array(addon.allocateBlock(8)), null));
+  },
+
   'making mistakes'() {
     parentPort.postMessage('started');
     for (;;) {

@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
@@ -125,6 +126,31 @@ describe('on one thread', () => {
     expect(tryClaim(0, 0)).toBeGreaterThan(0);
   });
 
+  test('a closed waiter is collected', async () => {
+    const waiter = new WeakRef(new Waiter(() => {}));
+    waiter.deref().close();
+    await collectGarbage();
+    expect(waiter.deref()).toBeUndefined();
+  });
+
+  test('onWake runs in the asynchronous context that made its waiter, even after a collection', async () => {
+    const storage = new AsyncLocalStorage();
+    const { writer, reader } = openRing();
+    const woken = storage.run('maker', () => {
+      return new Promise((resolve) => {
+        const waiter = new Waiter(() => {
+          resolve(storage.getStore());
+          waiter.close();
+        });
+        waiter.watch(reader);
+        waiter.tryPark();
+      });
+    });
+    await collectGarbage();
+    send(writer);
+    expect(await woken).toBe('maker');
+  });
+
   const shared = (bytes) => new Uint8Array(new SharedArrayBuffer(bytes));
   test.each([
     [() => ringMemoryBytes(5000, 1), 'power of two'],
@@ -218,14 +244,19 @@ describe('between threads', () => {
     return exitCode;
   }
 
-  test.each(['parking', 'spinning', 'publishing', 'inside onWake', 'making waiters', 'making mistakes'])(
-    'a thread can be terminated while %s, and another can take its place',
-    async (role) => {
-      const [memory, replies] = [makeRing(addon), makeRing(addon)];
-      const ends = { writer: new RingWriter(memory), reader: new RingReader(replies, 0) };
-      for (let round = 0; round < 4; round++) expect(await terminateWhile(role, memory, replies, ends)).toBe(1);
-    },
-  );
+  test.each([
+    'parking',
+    'spinning',
+    'publishing',
+    'inside onWake',
+    'making waiters',
+    'making mistakes',
+    'making blocks',
+  ])('a thread can be terminated while %s, and another can take its place', async (role) => {
+    const [memory, replies] = [makeRing(addon), makeRing(addon)];
+    const ends = { writer: new RingWriter(memory), reader: new RingReader(replies, 0) };
+    for (let round = 0; round < 4; round++) expect(await terminateWhile(role, memory, replies, ends)).toBe(1);
+  });
 
   test.runIf(process.platform === 'linux')(
     'waiters and their threads leave no thread or descriptor behind',

@@ -16,8 +16,8 @@ import { SAMPLE_FIELDS, type Sample, sampleMaker } from '../shared/samples.js';
 export interface CodecParams {
   readonly subject: keyof typeof CODECS;
   readonly characters: number;
-  /** One `value` field of nested data, in place of three scalars. */
-  readonly nested: boolean;
+  /** One `value` field of that data, in place of three scalars. */
+  readonly nested: keyof typeof VALUES | null;
 }
 
 type RoundTrip = (tuples: readonly object[]) => unknown;
@@ -64,13 +64,42 @@ const CODECS = {
   },
 } satisfies Record<string, (fields: Fields) => RoundTrip>;
 
-function nest({ name, id, level }: Sample): object {
-  return { event: { id, user: { name, active: id % 2 === 0 }, tags: ['new', name], position: [level, -level] } };
-}
+const times = <T>(length: number, make: (index: number) => T) => Array.from({ length }, (_, index) => make(index));
+
+const VALUES = {
+  'a nested value': ({ name, id, level }) => ({
+    id,
+    user: { name, active: id % 2 === 0 },
+    tags: ['new', name],
+    position: [level, -level],
+  }),
+  'a log record with optional keys': ({ name, id, level }) => ({
+    time: 1.7e12 + id,
+    message: ['request completed', 'cache miss', 'the upstream server closed the connection'][id % 3],
+    ...(id % 5 === 0 && { error: { code: 'ECONNRESET', retry: null } }),
+    request: { method: id % 4 ? 'GET' : 'POST', status: 200 + (id % 7), ...(id % 3 === 0 && { user: name }) },
+    elapsed: level,
+  }),
+  'a polygon and its readings': ({ name, id, level }) => ({
+    name,
+    corners: times(3 + (id % 6), (index) => [level + index / 7, level - index / 3]),
+    readings: times(16, (index) => level * index + 0.5),
+  }),
+  'a tree': ({ name, id }) => {
+    const node = (depth: number): object => ({
+      name,
+      depth,
+      children: times(depth && 1 + (id % 3), () => node(depth - 1)),
+    });
+    return node(2);
+  },
+} satisfies Record<string, (sample: Sample) => object>;
 
 export function measure({ subject, characters, nested }: CodecParams) {
   const sampleOf = sampleMaker({ characters });
-  const tuples = Array.from({ length: BATCH }, (_, id) => (nested ? nest(sampleOf(id)) : sampleOf(id)));
+  const tuples = Array.from({ length: BATCH }, (_, id) =>
+    nested ? { event: VALUES[nested](sampleOf(id)) } : sampleOf(id),
+  );
   const roundTrip: RoundTrip = CODECS[subject](nested ? { event: value() } : SAMPLE_FIELDS);
   let arrived: unknown;
   const { rate } = microRate(BATCH, () => {

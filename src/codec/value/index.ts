@@ -1,7 +1,7 @@
 // The codec of `value()` fields. `tags.ts` lists what it writes.
 
-export { copyValue } from './copy.js';
-export { measureValue } from './measure.js';
+export { valueCopier } from './copy.js';
+export { valueMeasurer } from './measure.js';
 export { readValue } from './read.js';
 export { UnsupportedValue } from './unsupported.js';
-export { writeValue } from './write.js';
+export { valueWriter } from './write.js';

@@ -1,4 +1,5 @@
 import { isDate, isMap, isSet, isUint8Array } from 'node:util/types';
+import { lines, type Source } from '../source.js';
 import { UnsupportedValue, unsupported } from './unsupported.js';
 
 /** A `bare` object has no prototype. */
@@ -30,9 +31,32 @@ export function kindOf(value: unknown): Kind {
   if (typeof value !== 'object') throw unsupported(value);
   // Reading `length` shows V8 the hidden class, from which it knows the prototype without a call.
   if (Array.isArray(value) && value.length >= 0 && Object.getPrototypeOf(value) === Array.prototype) return 'array';
+  if (value instanceof Date && isPlainDate(value)) return 'date';
+  if (value instanceof Map && isPlainMap(value)) return 'map';
   const prototype = Object.getPrototypeOf(value);
   if (prototype === Object.prototype) return 'object';
   return prototype === null && !Array.isArray(value) ? 'bare' : builtInKind(value as object, prototype);
+}
+
+// These two make no call into C++. Each method throws for an object that only has the prototype.
+function isPlainDate(date: Date): boolean {
+  try {
+    return (
+      date.getTime === Date.prototype.getTime &&
+      Object.getPrototypeOf(date) === Date.prototype &&
+      date.getTime() < Infinity
+    );
+  } catch {
+    return false;
+  }
+}
+
+function isPlainMap(map: Map<unknown, unknown>): boolean {
+  try {
+    return map.has === Map.prototype.has && Object.getPrototypeOf(map) === Map.prototype && !map.has(-1);
+  } catch {
+    return false;
+  }
 }
 
 function builtInKind(value: object, prototype: object | null): Kind {
@@ -55,4 +79,12 @@ export function elementAt(array: readonly unknown[], index: number): unknown {
   const element = array[index];
   if (element !== undefined || index in array) return element;
   throw new UnsupportedValue(`an array with a hole at index ${index}`, 'fill it, with undefined or null');
+}
+
+/** Statements that declare `value` as `elementAt(array, i)` would give it. */
+export function elementCode(source: Source): string {
+  return lines(
+    'let value = array[i];',
+    `if (value === undefined) value = ${source.bind('elementAt', elementAt)}(array, i);`,
+  );
 }

@@ -1,9 +1,12 @@
 import { bigintBytes } from '../bigint-bytes.js';
-import { block, quote, Source } from '../source.js';
-import { elementAt, kindOf, type Properties } from './kind.js';
+import { block, lines, quote, type Source } from '../source.js';
+import { elementAt, elementCode, kindOf, type Properties } from './kind.js';
 import { holdsOnlyNumbers, looksNumeric } from './number-arrays.js';
-import { expectedShape, hotShape, ROOT, type Shape, type Site } from './shapes.js';
+import { Site, type Walk } from './site.js';
 import { deeper, type Step, UnsupportedValue } from './unsupported.js';
+
+/** Null for an exact count, which is rare and gets no generated code. */
+type Place = Site<number, number> | null;
 
 /** Ends the walk at the size limit. It gathers its path too, because a cycle can get there before it gets too deep. */
 class OutOfRoom extends UnsupportedValue {
@@ -13,37 +16,40 @@ class OutOfRoom extends UnsupportedValue {
 }
 
 /**
- * Checks a value and returns its size, or any number over `maxBytes` if it is larger than that.
+ * For one field: checks a value and returns its size, or any number over `maxBytes` if it is larger than that.
  * Text counts in UTF-8 bytes if `exact`, and otherwise in UTF-16 units.
  */
-export function measureValue(value: unknown, maxBytes: number, exact: boolean): number {
-  try {
-    return measure(value, maxBytes, exact, 0, ROOT);
-  } catch (error) {
-    if (error instanceof OutOfRoom && !error.isCircular) return maxBytes + 1;
-    throw error instanceof UnsupportedValue ? error.located() : error;
-  }
+export function valueMeasurer(maxBytes: number): (value: unknown, exact: boolean) => number {
+  const site = new Site(MEASURING);
+  return (value, exact) => {
+    try {
+      return exact ? measure(value, maxBytes, 0, null) : site.visit(value, maxBytes, 0, site);
+    } catch (error) {
+      if (error instanceof OutOfRoom && !error.isCircular) return maxBytes + 1;
+      throw error instanceof UnsupportedValue ? error.located() : error;
+    }
+  };
 }
 
 /** `room` is what is left of the limit. */
-function measure(value: unknown, room: number, exact: boolean, depth: number, site: Site): number {
+function measure(value: unknown, room: number, depth: number, site: Place): number {
   if (room < 0) throw new OutOfRoom();
   if (typeof value === 'number') return 8;
-  if (typeof value === 'string') return measureText(value, exact);
+  if (typeof value === 'string') return measureText(value, site);
   if (typeof value === 'boolean' || value === null || value === undefined) return 1;
   if (typeof value === 'bigint') return bigintBytes(value);
-  const shape = exact ? null : expectedShape(value, site);
-  if (shape !== null) return measureShaped(shape, value as Properties, room, deeper(depth));
+  const code = site?.recall(value);
+  if (code) return code.handle(value as object, room, deeper(depth));
   switch (kindOf(value)) {
     case 'object':
     case 'bare':
-      return measureObject(value as Properties, room, exact, deeper(depth), site);
+      return measureObject(value as Properties, room, deeper(depth), site);
     case 'array':
-      return measureArray(value as unknown[], room, exact, deeper(depth), site);
+      return measureArray(value as unknown[], room, deeper(depth), site);
     case 'map':
-      return measureMap(value as Map<unknown, unknown>, room, exact, deeper(depth), site);
+      return measureMap(value as Map<unknown, unknown>, room, deeper(depth), site);
     case 'set':
-      return measureSet(value as Set<unknown>, room, exact, deeper(depth), site);
+      return measureSet(value as Set<unknown>, room, deeper(depth), site);
     case 'date':
       return 8;
     case 'buffer':
@@ -52,83 +58,90 @@ function measure(value: unknown, room: number, exact: boolean, depth: number, si
   }
 }
 
-function measureText(text: string, exact: boolean): number {
-  return 1 + (exact ? Buffer.byteLength(text) : text.length);
+function measureText(text: string, site: Place): number {
+  return 1 + (site === null ? Buffer.byteLength(text) : text.length);
 }
 
-function measureAt(
-  container: object,
-  step: Step,
-  value: unknown,
-  room: number,
-  exact: boolean,
-  depth: number,
-  site: Site,
-): number {
+/** `site` is the container's. */
+function measureAt(container: object, step: Step, value: unknown, room: number, depth: number, site: Place): number {
   try {
-    return measure(value, room, exact, depth, site);
+    if (site === null || typeof value !== 'object') return measure(value, room, depth, site);
+    return site.inner.visit(value, room, depth, site.inner);
   } catch (error) {
-    if (error instanceof UnsupportedValue) error.within(container, step);
-    throw error;
+    throw within(error, container, step);
   }
 }
 
-function measureArray(array: unknown[], room: number, exact: boolean, depth: number, site: Site): number {
+function within(error: unknown, container: object, step: Step): unknown {
+  if (error instanceof UnsupportedValue) error.within(container, step);
+  return error;
+}
+
+function measureArray(array: unknown[], room: number, depth: number, site: Place): number {
   if (array.length > room) throw new OutOfRoom();
   if (looksNumeric(array) && holdsOnlyNumbers(array)) return 1 + 8 * array.length;
+  const code = site?.learnArray();
+  if (code) return code.handle(array, room, depth);
   let size = 1;
-  for (let i = 0; i < array.length; i++)
-    size += measureAt(array, i, elementAt(array, i), room - size, exact, depth, site);
+  for (let i = 0; i < array.length; i++) size += measureAt(array, i, elementAt(array, i), room - size, depth, site);
   return size;
 }
 
-function measureMap(map: Map<unknown, unknown>, room: number, exact: boolean, depth: number, site: Site): number {
+function measureMap(map: Map<unknown, unknown>, room: number, depth: number, site: Place): number {
   let size = 1;
   let step = 0;
-  for (const [key, value] of map) {
-    size += measureAt(map, step++, key, room - size, exact, depth, site);
-    size += measureAt(map, step++, value, room - size, exact, depth, site);
+  for (const entry of map) {
+    size += measureAt(map, step++, entry[0], room - size, depth, site);
+    size += measureAt(map, step++, entry[1], room - size, depth, site);
   }
   return size;
 }
 
-function measureSet(set: Set<unknown>, room: number, exact: boolean, depth: number, site: Site): number {
+function measureSet(set: Set<unknown>, room: number, depth: number, site: Place): number {
   let size = 1;
   let step = 0;
-  for (const member of set) size += measureAt(set, step++, member, room - size, exact, depth, site);
+  for (const member of set) size += measureAt(set, step++, member, room - size, depth, site);
   return size;
 }
 
-function measureObject(object: Properties, room: number, exact: boolean, depth: number, site: Site): number {
-  const keys = Object.keys(object);
-  const shape = exact ? null : hotShape(keys, site);
-  if (shape !== null) return measureShaped(shape, object, room, depth);
+function measureObject(object: Properties, room: number, depth: number, site: Place): number {
+  const code = site?.learnObject(object);
+  if (code) return code.handle(object, room, depth);
   let size = 1;
-  for (const key of keys) {
-    size += measureText(key, exact);
-    size += measureAt(object, key, object[key], room - size, exact, depth, site);
+  for (const key of Object.keys(object)) {
+    size += measureText(key, site);
+    size += measureAt(object, key, object[key], room - size, depth, site);
   }
   return size;
 }
 
-function measureShaped(shape: Shape, object: Properties, room: number, depth: number): number {
-  shape.measure ??= compileMeasure(shape);
-  return shape.measure(object, room, depth);
-}
-
-/** Counts text in UTF-16 units only. An exact count is rare, and takes the loop. */
-function compileMeasure({ keys, sites }: Shape): NonNullable<Shape['measure']> {
-  const source = new Source();
-  const rest = source.bind('measureAt', measureAt);
-  return source.compile(
-    block(
-      'return (object, room, depth) =>',
-      `let value, size = ${keys.reduce((size, key) => size + measureText(key, false), 1)};`,
-      ...keys.flatMap((key, index) => [
-        `value = object[${quote(key)}];`,
-        `size += typeof value === 'number' ? 8 : typeof value === 'string' ? 1 + value.length : typeof value === 'boolean' ? 1 : ${rest}(object, ${quote(key)}, value, room - size, false, depth, ${source.bind('site', sites[index])});`,
-      ]),
-      'return size;',
-    ),
+function memberCode(container: string, step: string, site: string, source: Source): string {
+  return lines(
+    "if (typeof value === 'string') size += 1 + value.length;",
+    "else if (typeof value === 'number') size += 8;",
+    "else if (typeof value === 'boolean' || value === null) size += 1;",
+    `else try { size += ${site}.visit(value, room - size, depth, ${site}); }`,
+    `catch (error) { throw ${source.bind('within', within)}(error, ${container}, ${step}); }`,
   );
 }
+
+const MEASURING: Walk<number, number> = {
+  general: measure,
+  context: 'room',
+  shapeCode: ({ keys }, members, source) =>
+    lines(
+      `if (room < 0) throw new ${source.bind('OutOfRoom', OutOfRoom)}();`,
+      `let value, size = ${keys.reduce((size, key) => size + 1 + key.length, 1)};`,
+      ...keys.map((key, index) =>
+        lines(`value = object[${quote(key)}];`, memberCode('object', quote(key), members[index], source)),
+      ),
+      'return size;',
+    ),
+  arrayCode: (elements, source) =>
+    lines(
+      `if (array.length > room) throw new ${source.bind('OutOfRoom', OutOfRoom)}();`,
+      'let size = 1;',
+      block('for (let i = 0; i < array.length; i++)', elementCode(source), memberCode('array', 'i', elements, source)),
+      'return size;',
+    ),
+};

@@ -14,6 +14,9 @@ export function looksNumeric(array: readonly unknown[]): boolean {
   return array.length >= MIN_LENGTH && typeof Array.prototype.at.call(array, 0) === 'number';
 }
 
+/** The opposite, for generated code that has an `array[i]` of its own. */
+export const notNumericCode = `(array.length < ${MIN_LENGTH} || typeof array[0] !== 'number')`;
+
 export function holdsOnlyNumbers(array: readonly unknown[]): boolean {
   for (let i = 0; i < array.length; i++) if (typeof array[i] !== 'number') return false;
   return true;
@@ -29,6 +32,11 @@ export function tryWriteNumbers(writer: BatchWriter, array: readonly unknown[]):
   return false;
 }
 
+/** -0 is not. */
+export function isInt32(value: number): boolean {
+  return (value | 0) === value && (value !== 0 || 1 / value > 0);
+}
+
 /** Returns where the elements go. */
 function begin(writer: BatchWriter, tag: number, count: number, elementBytes: number): number {
   const at = writer.reserve(HEAD_BYTES + count * elementBytes);
@@ -42,7 +50,7 @@ function tryInt32s(writer: BatchWriter, array: readonly unknown[], count: number
   const view = writer.view;
   for (let i = 0; i < count; i++) {
     const element = array[i];
-    if (typeof element !== 'number' || !Object.is(element | 0, element)) return false;
+    if (typeof element !== 'number' || !isInt32(element)) return false;
     view.setInt32(at + i * 4, element, true);
   }
   return true;

@@ -2,8 +2,6 @@
 // than a loop over their keys, and a batch carries their keys once.
 
 import { block, quote, Source } from '../source.js';
-import type { Properties } from './kind.js';
-import type { ValueWriter } from './write.js';
 
 /** Compiling costs as much as some hundreds of objects, so a shape must first be seen this often. */
 export const HOT_SIGHTINGS = 256;
@@ -18,31 +16,23 @@ const MAX_JSON_UNITS = 6 * MAX_KEY_UNITS + 3 * MAX_KEYS + 1;
 const BUCKET_BITS = 8;
 const BUCKET_SHAPES = 4;
 
-/**
- * A place in values, such as one key of one shape. It tends to hold the same shape each time, and trying that first
- * spares the array of keys and the search. What an array, Map, Set or cold object holds shares its container's site.
- */
-export interface Site {
-  expected: Shape | null;
-}
-
-/** The site of a whole value. */
-export const ROOT: Site = { expected: null };
-
 export class Shape {
-  /** Rises when it is seen, up to twice HOT_SIGHTINGS, and falls when another shape wants its place. */
+  /** Rises when it is seen, up to twice HOT_SIGHTINGS, and falls when another shape wants its place. At 0 it is out. */
   credit = 1;
   /** Rises when it is seen again soon, and falls when not. At HOT_SIGHTINGS it is hot for good. */
   warmth = 0;
   seenAt = 0;
-  /** One for each key, once it is hot. */
-  sites: readonly Site[] = [];
-  // Each is generated when it is first needed.
-  fits: ((object: object) => boolean) | null = null;
-  measure: ((object: Properties, room: number, depth: number) => number) | null = null;
-  write: ((out: ValueWriter, object: Properties, depth: number) => void) | null = null;
-  copy: ((object: Properties, depth: number) => Properties) | null = null;
-  json: string | null = null;
+  /** Where the batch that was last given it has it, among its shapes. */
+  latestIndex = 0;
+  /** Once it is hot: whether a value is a plain object with these keys, which counts as a sighting. */
+  fits: ((value: unknown) => boolean) | null = null;
+  json = '';
+  /** What each walk has generated for it, and the sites in that. */
+  readonly code: {
+    readonly walk: object;
+    readonly generated: unknown;
+    readonly sites: readonly { forget(): void }[];
+  }[] = [];
 
   constructor(readonly keys: readonly string[]) {}
 }
@@ -51,23 +41,13 @@ const buckets: Shape[][] = Array.from({ length: 1 << BUCKET_BITS }, () => []);
 /** Of objects that were not of the shape that their site expected. */
 let sightings = 0;
 
-/** The hot shape of `value`, if it is a plain object with the keys that were seen at this site last. */
-export function expectedShape(value: unknown, { expected }: Site): Shape | null {
-  if (expected === null || typeof value !== 'object' || Array.isArray(value)) return null;
-  if (!expected.fits?.(value as object)) return null;
-  if (expected.credit < 2 * HOT_SIGHTINGS) expected.credit++;
-  return expected;
-}
-
 /** Counts a sighting of these keys, and returns their shape once it is worth generated code. */
-export function hotShape(keys: readonly string[], site = ROOT): Shape | null {
+export function hotShape(keys: readonly string[]): Shape | null {
   sightings++;
   const shape = lookUp(keys);
   if (shape === null) return null;
   if (shape.credit < 2 * HOT_SIGHTINGS) shape.credit++;
-  if (shape.warmth < HOT_SIGHTINGS && !tryHeat(shape)) return null;
-  site.expected = shape;
-  return shape;
+  return shape.warmth >= HOT_SIGHTINGS || tryHeat(shape) ? shape : null;
 }
 
 function tryHeat(shape: Shape): boolean {
@@ -75,26 +55,33 @@ function tryHeat(shape: Shape): boolean {
   shape.seenAt = sightings;
   shape.warmth = Math.max(0, shape.warmth + (isSoon ? 1 : -LONG_GAP_PENALTY));
   if (shape.warmth < HOT_SIGHTINGS) return false;
-  shape.sites = shape.keys.map(() => ({ expected: null }));
-  if (shape.keys.length > 0) shape.fits = compileFits(shape.keys);
+  shape.fits = compileFits(shape);
+  shape.json = JSON.stringify(shape.keys);
   return true;
 }
 
-/** `in` shows V8 the hidden class, from which it knows the prototype and the keys without a call. */
-function compileFits(keys: readonly string[]): NonNullable<Shape['fits']> {
+/** `in` shows V8 the hidden class, from which it knows the prototype without a call. Only a match gets that far. */
+function compileFits(shape: Shape): Shape['fits'] {
+  const { keys } = shape;
   const source = new Source();
-  const known = source.bind('keys', keys);
+  source.bind('shape', shape);
+  source.bind('keys', keys);
   return source.compile(
     block(
       'return (object) =>',
-      `if (!(${quote(keys[0])} in object) || Object.getPrototypeOf(object) !== Object.prototype) return false;`,
+      "if (typeof object !== 'object' || object === null || shape.credit === 0) return false;",
+      // Spares listing the keys of something large.
+      `if (!(${quote(keys.at(-1) ?? 'valueOf')} in object) || Array.isArray(object) || ArrayBuffer.isView(object)) return false;`,
       'let count = 0;',
       block(
         'for (const key in object)',
-        `if (count === ${keys.length} || key !== ${known}[count++]) return false;`,
+        `if (count === ${keys.length} || key !== keys[count++]) return false;`,
         'if (!Object.prototype.hasOwnProperty.call(object, key)) return false;',
       ),
-      `return count === ${keys.length};`,
+      `if (count !== ${keys.length} || !(${quote(keys[0] ?? 'valueOf')} in object)) return false;`,
+      'if (Object.getPrototypeOf(object) !== Object.prototype) return false;',
+      `if (shape.credit < ${2 * HOT_SIGHTINGS}) shape.credit++;`,
+      'return true;',
     ),
   );
 }
@@ -142,8 +129,7 @@ function admit(bucket: Shape[], keys: readonly string[]): void {
   let weakest = 0;
   for (let i = 1; i < BUCKET_SHAPES; i++) if (bucket[i].credit < bucket[weakest].credit) weakest = i;
   if (--bucket[weakest].credit > 0) return;
-  // A site may still hold it, which must neither use it nor keep a chain of others alive through it.
-  bucket[weakest].fits = null;
-  for (const site of bucket[weakest].sites) site.expected = null;
+  // A site may still hold its code, which must not keep a chain of other shapes alive.
+  for (const { sites } of bucket[weakest].code) for (const site of sites) site.forget();
   bucket[weakest] = new Shape(keys);
 }

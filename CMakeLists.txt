@@ -44,8 +44,10 @@ target_link_libraries(core PUBLIC Threads::Threads OpenSSL::SSL)
 execute_process(
   COMMAND node -p "path.resolve(process.execPath, '../../include/node')"
   OUTPUT_VARIABLE node_headers OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+# It goes where node-gyp-build finds it if WATERSPOUT_PREBUILD names the folder `addon`.
 add_library(addon MODULE ${binding_sources})
-set_target_properties(addon PROPERTIES OUTPUT_NAME waterspout PREFIX "" SUFFIX .node)
+set_target_properties(addon PROPERTIES OUTPUT_NAME waterspout PREFIX "" SUFFIX .node
+  LIBRARY_OUTPUT_DIRECTORY addon/build/Release)
 target_compile_definitions(addon PRIVATE ${binding_defines})
 target_include_directories(addon SYSTEM PRIVATE ${node_headers} node_modules/node-addon-api)
 target_link_libraries(addon PRIVATE core)

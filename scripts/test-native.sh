@@ -3,16 +3,12 @@
 # Arguments go to GoogleTest.
 set -euo pipefail
 
-export CMAKE_BUILD_PARALLEL_LEVEL="${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}"
-
-# npm_config_nodedir keeps cmake-js from downloading Node's headers.
-npm_config_nodedir="${npm_config_nodedir:-$(node -p "path.resolve(process.execPath, '../..')")}"
-export npm_config_nodedir
+source scripts/cmake.sh
 
 test_with() {
   local out="out/$1" config=$2 sanitize=$3
   shift 3
-  cmake-js build --log-level error --out "$out" --config "$config" --CDSANITIZE="$sanitize" --target native_tests
+  cmake_build "$out" "$config" "$sanitize" native_tests
   # A missed wake-up is a hang.
   timeout --verbose 120 "$out/native_tests" --gtest_brief=1 "$@"
 }

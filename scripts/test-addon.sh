@@ -9,6 +9,10 @@ out=$PWD/out/address
 cmake_build "$out" Debug address,undefined addon
 node scripts/build.js js
 
+export WATERSPOUT_PREBUILD=$out/addon
+[[ $(node -p "require('node-gyp-build').path()") == "$WATERSPOUT_PREBUILD"/* ]] ||
+  { echo 'The tests would load another build of the addon.' >&2; exit 1; }
+
 (($#)) || set -- test/link test/channel test/allocate
 
 # Reports go to files, since a test may expect a worker to die and never show what it printed.
@@ -20,7 +24,6 @@ status=0
 LD_PRELOAD=$(c++ -print-file-name=libasan.so) \
   ASAN_OPTIONS="detect_leaks=0:malloc_context_size=12:log_path=$reports/report" \
   UBSAN_OPTIONS="print_stacktrace=1:log_path=$reports/report" \
-  WATERSPOUT_PREBUILD="$out/addon" \
   vitest run "$@" || status=$?
 
 if compgen -G "$reports/*" >/dev/null; then

@@ -78,8 +78,8 @@ export class Broker {
 
   /** Also after `stop`, with the same data and ports. */
   async start(): Promise<void> {
-    const user = `SCRAM-SHA-256=[name=${ACCOUNT.username},password=${ACCOUNT.password}]`;
-    const jvm = await Jvm.start('Broker', [this.file, user], this.jvmFlags);
+    const users = [256, 512].map((bits) => `SCRAM-SHA-${bits}=[name=${ACCOUNT.username},password=${ACCOUNT.password}]`);
+    const jvm = await Jvm.start('Broker', [this.file, ...users], this.jvmFlags);
     this.jvm = jvm;
     const ready = new Promise<void>((resolve) => jvm.lines.on('line', (line) => line === 'ready' && resolve()));
     const failure = await Promise.race([ready, jvm.exited]);

@@ -6,7 +6,16 @@ import { LIGHT_JVM } from '../maven.js';
 /** The one user of a test's broker. */
 export const ACCOUNT = { username: 'tester', password: 'only-for-this-test' } as const;
 
-/** Makes a certificate for loopback. Gives it, and the properties of a listener that takes PLAIN and SCRAM over TLS. */
+/** A login with a token must be renewed this often. */
+export const LOGIN_MS = 1500;
+
+/** With no signature, which is what a broker takes by default. */
+export function tokenFor(lifeSeconds: number): string {
+  const parts = [{ alg: 'none' }, { sub: ACCOUNT.username, exp: Date.now() / 1000 + lifeSeconds }];
+  return `${parts.map((part) => Buffer.from(JSON.stringify(part)).toString('base64url')).join('.')}.`;
+}
+
+/** Makes a certificate for loopback. Gives it, and the properties of a listener that takes each mechanism over TLS. */
 export async function makeSecurity(folder: string) {
   const { username, password } = ACCOUNT;
   const store = join(folder, 'broker.p12');
@@ -19,9 +28,12 @@ export async function makeSecurity(folder: string) {
     'ssl.keystore.type': 'PKCS12',
     'ssl.keystore.location': store,
     'ssl.keystore.password': password,
-    'sasl.enabled.mechanisms': 'PLAIN,SCRAM-SHA-256',
+    'sasl.enabled.mechanisms': 'PLAIN,SCRAM-SHA-256,SCRAM-SHA-512,OAUTHBEARER',
+    'listener.name.sasl_ssl.oauthbearer.connections.max.reauth.ms': LOGIN_MS,
     'listener.name.sasl_ssl.plain.sasl.jaas.config': `${modules}.plain.PlainLoginModule required user_${username}="${password}";`,
     'listener.name.sasl_ssl.scram-sha-256.sasl.jaas.config': `${modules}.scram.ScramLoginModule required;`,
+    'listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config': `${modules}.scram.ScramLoginModule required;`,
+    'listener.name.sasl_ssl.oauthbearer.sasl.jaas.config': `${modules}.oauthbearer.OAuthBearerLoginModule required unsecuredLoginStringClaim_sub="broker";`,
   };
   return { certificate, properties };
 }

@@ -7,7 +7,7 @@ import { checkGroup, checkValue, invalidOption, type Rule } from '../base/option
 import { parseAddress } from '../base/peer-options.js';
 import type { Address } from '../base/settings.js';
 
-/** A function is called for each new connection. */
+/** A function is called for each new connection, and to renew a login. */
 type Credential = string | (() => string | Promise<string>);
 
 export type KafkaSasl =

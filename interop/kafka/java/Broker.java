@@ -12,14 +12,16 @@ import org.apache.kafka.common.utils.Utils;
 public final class Broker {
   private static final String CLUSTER_ID = "d2F0ZXJzcG91dC1rYWZrYQ";
 
-  /** The arguments are the file of properties, and a SCRAM user. */
+  /** The arguments are the file of properties, and two SCRAM users. */
   public static void main(String[] args) throws Exception {
     Thread watch = new Thread(Broker::exitWithParent);
     watch.setDaemon(true);
     watch.start();
     KafkaConfig config = KafkaConfig.fromProps(Utils.loadProps(args[0]), false);
     if (!Files.exists(Path.of(config.getString("log.dirs"), "meta.properties"))) {
-      String[] words = {"format", "--cluster-id", CLUSTER_ID, "--config", args[0], "--add-scram", args[1]};
+      String[] words = {
+        "format", "--cluster-id", CLUSTER_ID, "--config", args[0], "--add-scram", args[1], "--add-scram", args[2]
+      };
       if (StorageTool.execute(words, System.err) != 0) System.exit(1);
     }
     KafkaRaftServer server = new KafkaRaftServer(config, Time.SYSTEM);

@@ -1,10 +1,12 @@
 import { isIP } from 'node:net';
-import { type API, Connection, loggers, ResponseError } from '@platformatic/kafka';
+import { promisify } from 'node:util';
+import { type API, Connection, ConnectionStatuses, loggers, ResponseError } from '@platformatic/kafka';
 import type { Address } from '../../base/settings.js';
 import type { KafkaConnection } from '../connection-options.js';
-import { connectionError, KafkaError } from './errors.js';
+import { connectionError, KafkaError, refusal } from './errors.js';
 
-export const CONNECT_TIMEOUT_MS = 10_000;
+const SASL_AUTHENTICATION_FAILED = 58;
+const CONNECT_TIMEOUT_MS = 10_000;
 export const REBALANCE_TIMEOUT_MS = 60_000;
 
 /** A broker answers a connection's requests in turn, so those that it may sit on get a connection of their own. */
@@ -33,9 +35,15 @@ export class Connections {
     api: API<Args, Response>,
     args: Args,
   ): Promise<Response> {
-    if (this.isClosed) throw new KafkaError('CLOSED', 'The task has closed');
     const broker = `${address.host}:${address.port}`;
     const key = `${lane} ${broker}`;
+    const known = this.links.get(key)?.connection;
+    // A broker refuses any request while a login is being renewed, and version 1 of the library would not wait.
+    if (known?.status === ConnectionStatuses.REAUTHENTICATING)
+      await promisify(known.ready)
+        .call(known)
+        .catch(() => this.drop(key, known));
+    if (this.isClosed) throw new KafkaError('CLOSED', 'The task has closed');
     const link = this.links.get(key) ?? this.open(key, address, lane);
     try {
       await link.ready;
@@ -58,14 +66,18 @@ export class Connections {
     const connection = new Connection(clientId, {
       tls,
       tlsServerName: tls?.servername ?? isIP(host) === 0,
-      sasl,
+      sasl: sasl?.mechanism === 'OAUTHBEARER' ? { ...sasl, authBytesValidator: checkToken } : sasl,
       connectTimeout: CONNECT_TIMEOUT_MS,
       requestTimeout: REQUEST_TIMEOUTS_MS[lane],
     });
     // Not from within the library's own handlers, which go on to use the socket.
     const drop = () => queueMicrotask(() => this.drop(key, connection));
     connection.on('error', drop).once('close', drop);
-    const link = { connection, ready: (async () => connection.connect(host, port))() };
+    // The promises that version 2 makes by itself need Node 22.
+    const link = {
+      connection,
+      ready: promisify<string, number, void>(connection.connect).call(connection, host, port),
+    };
     this.links.set(key, link);
     return link;
   }
@@ -77,4 +89,9 @@ export class Connections {
     // `close` alone waits until all is written, which a dead broker never allows.
     connection.socket?.destroy();
   }
+}
+
+/** A broker refuses a token with no error code, by saying anything at all (RFC 7628). */
+function checkToken(answer: Buffer, callback: (error: Error | null, answer: Buffer) => void): void {
+  callback(answer.length === 0 ? null : refusal(SASL_AUTHENTICATION_FAILED, 'take our token', String(answer)), answer);
 }

@@ -46,8 +46,9 @@ export function connectionError(broker: string, thrown: unknown): KafkaError {
   const chain = chainOf(thrown);
   const said = chain.find((error) => error instanceof ProtocolError);
   if (said) return refusal(said.apiCode, `let us in at ${broker}`, said.serverErrorMessage);
-  const reason = messageOf(chain.at(-1));
-  return new KafkaError('UNREACHABLE', `Cannot reach Kafka at ${broker}: ${reason}`, true);
+  const deepest = chain.at(-1);
+  if (deepest instanceof KafkaError) return deepest;
+  return new KafkaError('UNREACHABLE', `Cannot reach Kafka at ${broker}: ${messageOf(deepest)}`, true);
 }
 
 /** From the outermost error to its deepest cause. */

@@ -1,7 +1,7 @@
 import { inspect } from 'node:util';
 import { expect } from 'vitest';
 import { freePorts, HOST } from '../../../interop/kafka/broker.js';
-import { ACCOUNT } from '../../../interop/kafka/security.js';
+import { ACCOUNT, LOGIN_MS, tokenFor } from '../../../interop/kafka/security.js';
 import { rejectionOf } from '../../support/placements.js';
 import { range } from '../../support/scenario.mjs';
 import { failureOf, got, numbersIn, soon, withKafka } from './support.js';
@@ -14,7 +14,7 @@ const secured = ({ brokers, certificate }, sasl = {}) => ({
   sasl: { mechanism: 'PLAIN', ...ACCOUNT, ...sasl },
 });
 
-for (const mechanism of ['PLAIN', 'SCRAM-SHA-256']) {
+for (const mechanism of ['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512']) {
   test(`records go out and come back over TLS with ${mechanism}`, async ({ cluster, java, topic, read, write }) => {
     await java.create(topic);
     const connection = secured(cluster, { mechanism });
@@ -29,6 +29,30 @@ for (const mechanism of ['PLAIN', 'SCRAM-SHA-256']) {
     expect(inspect(error, { depth: Infinity, showHidden: true })).not.toContain('hunter2');
   });
 }
+
+const withToken = (cluster, token) => ({ ...secured(cluster), sasl: { mechanism: 'OAUTHBEARER', token } });
+
+test('logins with a token are renewed under load, and no request notices', async (given) => {
+  const { cluster, java, topic, read, write } = given;
+  await java.create(topic);
+  const reader = await read(withToken(cluster, tokenFor(60)), { tokenTakesMs: 100 });
+  await soon(() => java.committed(topic, topic)).toEqual([0]);
+  reader.notes.length = 0;
+  let count = 0;
+  for (const endAt = performance.now() + 2 * LOGIN_MS; performance.now() < endAt; count += 10) {
+    await (await write(withToken(cluster, tokenFor(60)), { count: 10 })).app.done;
+  }
+  await soon(() => got(reader).length).toBe(count);
+  expect(reader.values('login').length).toBeGreaterThan(2);
+  expect(reader.notes.filter(({ level }) => level === 'warn')).toEqual([]);
+});
+
+test('a token that has expired is refused, and not shown', async ({ cluster, read }) => {
+  const token = tokenFor(-60);
+  const error = await rejectionOf(read(withToken(cluster, token)));
+  expect(error.message).toMatch(/refused to take our token: SASL_AUTHENTICATION_FAILED .*invalid_token/);
+  expect(inspect(error, { depth: Infinity, showHidden: true })).not.toContain(token);
+});
 
 test('a certificate that is not trusted is refused, and so is no TLS at all', async ({ cluster, write }) => {
   const failureWith = (tls) => failureOf(write({ ...secured(cluster), tls }, { count: 1 }));

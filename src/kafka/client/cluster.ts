@@ -4,21 +4,34 @@ import type { Address } from '../../base/settings.js';
 import { addressesIn, type KafkaConnection } from '../connection-options.js';
 import { Connections, type Lane } from './connections.js';
 import { check, codeOf, isRetriable, KafkaError, refusal } from './errors.js';
+import { UNKNOWN_EPOCH } from './record-apis.js';
 
 export const NO_LEADER = -1;
 
 /** A topic that was made a moment ago, or a broker that is starting, gets this long. */
 const OPENING_PATIENCE_MS = 2000;
 const OPENING_PAUSE_MS = 200;
+/** A broker that is cut off from its controller goes on answering, with what it last heard. So none is asked for ever. */
+const FAVOUR_MS = 30_000;
+
+type Described = metadataV12.MetadataResponse['topics'][number];
+
+/** By partition. */
+interface Leadership {
+  readonly topicId: string;
+  readonly leaders: readonly number[];
+  readonly epochs: readonly number[];
+}
 
 /** What one task knows of the brokers, and of who leads each partition. */
 export class Cluster {
-  /** By topic, the id of each partition's leader. */
-  private readonly leaders = new Map<string, readonly number[]>();
-  private brokers = new Map<number, Address>();
+  private readonly topics = new Map<string, Leadership>();
+  private readonly brokers = new Map<number, Address>();
   private readonly seeds: readonly Address[];
   /** The last to answer a request that any broker can. */
   private favourite: Address[] = [];
+  private favouredAt = performance.now();
+  private turns = 0;
   private refreshing: Promise<unknown> | null = null;
   readonly connections: Connections;
 
@@ -44,9 +57,9 @@ export class Cluster {
     }
   }
 
-  /** Empty for a topic that has not been found. */
+  /** The id of each partition's leader. Empty for a topic that has not been found. */
   leadersOf(topic: string): readonly number[] {
-    return this.leaders.get(topic) ?? [];
+    return this.topics.get(topic)?.leaders ?? [];
   }
 
   leaderOf({ topic, index }: { readonly topic: string; readonly index: number }): number {
@@ -80,21 +93,22 @@ export class Cluster {
   /** Learns of these topics, and returns an error for each that cannot be had. It never creates one. */
   async lookUp(names: readonly string[]): Promise<KafkaError[]> {
     const { brokers, topics } = await this.askAny(metadataV12.api, [...names], false, false);
-    this.brokers = new Map(brokers.map(({ nodeId, host, port }) => [nodeId, { host, port }]));
-    return topics.flatMap(({ name, errorCode, partitions }) => {
-      if (errorCode !== 0) return topicError(name as string, errorCode);
-      const inOrder = partitions.toSorted((one, other) => one.partitionIndex - other.partitionIndex);
-      this.leaders.set(
-        name as string,
-        inOrder.map(({ leaderId }) => leaderId),
-      );
+    for (const { nodeId, host, port } of brokers) this.brokers.set(nodeId, { host, port });
+    if (brokers.length > 0 && performance.now() - this.favouredAt >= FAVOUR_MS) {
+      this.favourite = [brokers.toSorted((one, other) => one.nodeId - other.nodeId)[this.turns++ % brokers.length]];
+      this.favouredAt = performance.now();
+    }
+    return topics.flatMap((topic) => {
+      const name = topic.name as string;
+      if (topic.errorCode !== 0) return topicError(name, topic.errorCode);
+      this.topics.set(name, newestOf(this.topics.get(name), topic));
       return [];
     });
   }
 
   /** Looks all its topics up again. If that fails, what it knew stays, and the next request that needs more says so. */
   refresh(): Promise<unknown> {
-    this.refreshing ??= this.lookUp([...this.leaders.keys()])
+    this.refreshing ??= this.lookUp([...this.topics.keys()])
       .catch(() => {})
       .finally(() => (this.refreshing = null));
     return this.refreshing;
@@ -121,6 +135,17 @@ export class Cluster {
     if (apiKeys.some(({ apiKey, maxVersion }) => apiKey === key && maxVersion >= version)) return;
     throw new KafkaError('UNSUPPORTED_VERSION', 'This broker is too old: waterspout/kafka needs Kafka 3.1 or later');
   }
+}
+
+/** Brokers hear of changes at different times, and one that is behind must not take us back. */
+function newestOf(known: Leadership | undefined, { topicId, partitions }: Described): Leadership {
+  const [leaders, epochs] = known?.topicId === topicId ? [[...known.leaders], [...known.epochs]] : [[], []];
+  for (const { partitionIndex: index, leaderId, leaderEpoch } of partitions) {
+    if (leaderEpoch !== UNKNOWN_EPOCH && leaderEpoch < epochs[index]) continue;
+    leaders[index] = leaderId;
+    epochs[index] = leaderEpoch;
+  }
+  return { topicId, leaders, epochs };
 }
 
 function topicError(name: string, errorCode: number): KafkaError {

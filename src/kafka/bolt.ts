@@ -77,7 +77,7 @@ export function kafkaBolt<const Subs extends readonly Subscription<unknown>[]>(
     batch,
     parallelism,
     restartable: true,
-    // A tree that it holds gets that much longer, and a drain's last tick waits for the broker.
+    // It has no tick, but a tree that it holds gets that much longer.
     tickMs: deliveryTimeoutMs,
     open: async (context) => (await loadTasks()).ProducerTask.open({ ...options, deliveryTimeoutMs }, context),
   };

@@ -14,7 +14,7 @@ async function waitsWith(turnMs) {
   onTestFinished(() => clock.mockRestore());
   const sender = new Sender(
     { acks: -1, isIdempotent: false, compression: UNCOMPRESSED, timeoutMs: 1000 },
-    { signal: new AbortController().signal },
+    { signal: new AbortController().signal, waitUntil() {} },
     { leaderOf: () => 1, ask: async () => ANSWER },
   );
   const queue = new PartitionQueue('t', 0, Infinity);

@@ -16,6 +16,11 @@ export class Outage {
     private readonly limitMs: number,
   ) {}
 
+  /** 0 if there is none. */
+  get durationMs(): number {
+    return this.failures === 0 ? 0 : performance.now() - this.since;
+  }
+
   end(): void {
     if (this.failures > 0) this.context.log.info({ failures: this.failures }, 'Kafka answers again');
     this.failures = 0;
@@ -27,14 +32,14 @@ export class Outage {
     const { context, limitMs } = this;
     context.signal.throwIfAborted();
     if (!isRetriable(error)) throw error;
-    if (this.failures === 0) this.since = performance.now();
-    if (performance.now() - this.since >= limitMs) throw givenUp(error, limitMs);
+    if (this.durationMs >= limitMs) throw givenUp(error, limitMs);
     await this.pause(error);
   }
 
   /** Rejects only if the task is stopping. */
   async pause(error: KafkaError): Promise<void> {
     const { context } = this;
+    if (this.failures === 0) this.since = performance.now();
     if (error.code !== this.warnedOf) context.log.warn({ code: error.code }, `${error.message}. Trying again`);
     this.warnedOf = error.code;
     context.counter('kafka_retries').add();

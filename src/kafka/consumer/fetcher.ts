@@ -24,7 +24,7 @@ const TIMES = { earliest: -2n, latest: -1n };
 /** Keeps one fetch under way to each broker that leads a partition of ours, as long as there is room. */
 export class Fetcher {
   /** The brokers that have a loop. */
-  private readonly leaders = new Set<number>();
+  private readonly leaders = new Map<number, Outage>();
   private readonly firstCounts: ReadonlyMap<string, number>;
   private fetches = 0;
 
@@ -38,19 +38,23 @@ export class Fetcher {
     this.firstCounts = new Map(settings.topics.map((topic) => [topic, cluster.leadersOf(topic).length]));
   }
 
+  /** The longest that any leader has been failing. */
+  get outageMs(): number {
+    return Math.max(0, ...Array.from(this.leaders.values(), ({ durationMs }) => durationMs));
+  }
+
   /** Call it when partitions or their leaders may have changed. */
   review(): void {
     for (const partition of this.holdings.partitions) {
       const leader = this.cluster.leaderOf(partition);
-      if (this.leaders.has(leader)) continue;
-      this.leaders.add(leader);
-      this.follow(leader).catch(this.onFatal);
+      if (!this.leaders.has(leader)) this.follow(leader).catch(this.onFatal);
     }
   }
 
   private async follow(leader: number): Promise<void> {
     const { holdings, cluster } = this;
     const outage = new Outage(this.context, this.settings.maxOutageMs);
+    this.leaders.set(leader, outage);
     for (;;) {
       const partitions = holdings.partitions.filter((partition) => cluster.leaderOf(partition) === leader);
       if (partitions.length === 0) break;

@@ -39,6 +39,7 @@ export class Group {
   private memberId: string;
   private coordinator: Address | null = null;
   private joins = 0;
+  private joining: Promise<unknown> | null = null;
   /** A successor with the same instance id is handed the old partitions, whatever topics it asks for. */
   private mayInherit: boolean;
 
@@ -60,7 +61,9 @@ export class Group {
   }
 
   async join(): Promise<Generation> {
-    const generation = await this.joinOnce();
+    const joining = this.joinOnce();
+    this.joining = joining.catch(() => {});
+    const generation = await joining;
     const { shares } = generation;
     const { topics } = this.settings;
     const fits = shares.length === topics.length && shares.every(({ topic }) => topics.includes(topic));
@@ -107,8 +110,10 @@ export class Group {
   /** A member with an instance id keeps its place, for its successor. */
   async leave(): Promise<void> {
     const { group, instanceId } = this.settings;
-    if (this.memberId === '' || instanceId !== null) return;
-    await this.ask('control', leaveGroupV4.api, group, [{ memberId: this.memberId }]);
+    if (instanceId !== null) return;
+    // A first request to join is answered at once, with an id for which the whole group would wait a session.
+    if (this.memberId === '') await this.joining;
+    if (this.memberId !== '') await this.ask('control', leaveGroupV4.api, group, [{ memberId: this.memberId }]);
   }
 
   private async joinOnce(): Promise<Generation> {

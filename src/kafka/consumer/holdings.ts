@@ -30,6 +30,10 @@ export class Holdings {
     return this.bufferedBytes < BUFFER_BYTES;
   }
 
+  get hasRecords(): boolean {
+    return !this.isPaused && this.ready.length > 0;
+  }
+
   find(topic: string, index: number): Partition | undefined {
     return this.owned.get(`${topic} ${index}`);
   }
@@ -67,7 +71,7 @@ export class Holdings {
 
   /** Gives the next partition a turn. `emitSome` returns false if it has emptied the cursor. False if none waits. */
   takeTurn(emitSome: (partition: Partition, cursor: RecordCursor) => boolean): boolean {
-    if (this.isPaused || this.ready.length === 0) return false;
+    if (!this.hasRecords) return false;
     const partition = this.ready.shift();
     if (!partition.isOwned) return true;
     if (!emitSome(partition, partition.cursors.peek())) this.release(partition);

@@ -1,7 +1,8 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../base/preview.js';
 import type { SpoutContext } from '../../index.js';
 import type { Cluster } from '../client/cluster.js';
-import { codeOf } from '../client/errors.js';
+import { codeOf, isRetriable } from '../client/errors.js';
 import { Outage, pause } from '../client/outage.js';
 import { type Generation, Group } from './group.js';
 import type { Holdings } from './holdings.js';
@@ -11,10 +12,13 @@ import type { ConsumerSettings } from './settings.js';
 /** How long a rebalance waits for the acks of what has been emitted. */
 const SETTLING_MS = 5000;
 const SETTLING_POLL_MS = 10;
+/** Between the attempts at a commit that no other will follow. */
+const LAST_COMMIT_PAUSES_MS = [0, 100, 400, 1000];
 const REJOIN_CODES = ['REBALANCE_IN_PROGRESS', 'ILLEGAL_GENERATION', 'UNKNOWN_MEMBER_ID', 'MEMBER_ID_REQUIRED'];
 
 /** Keeps a task in its group: joins, commits, beats, and hands partitions over in a rebalance. */
 export class Membership {
+  readonly outage: Outage;
   private readonly group: Group;
   /** Null when it is time to join. */
   private joined: Generation | null = null;
@@ -29,12 +33,13 @@ export class Membership {
     private readonly holdings: Holdings,
     private readonly onAdopt: (lost: readonly Partition[]) => void,
   ) {
+    this.outage = new Outage(context, settings.maxOutageMs);
     this.group = new Group(settings, context, cluster);
   }
 
   /** It only ever rejects: when the task stops, or with what ends the run. */
   async run(): Promise<never> {
-    const outage = new Outage(this.context, this.settings.maxOutageMs);
+    const { outage } = this;
     for (;;) {
       this.context.signal.throwIfAborted();
       try {
@@ -62,6 +67,7 @@ export class Membership {
     const { joined } = this;
     if (joined === null) {
       if (!this.hasHandedOver) await this.handOver();
+      this.context.signal.throwIfAborted();
       this.joined = await this.group.join();
     } else if (joined !== this.adopted) {
       await this.adopt(joined);
@@ -109,9 +115,16 @@ export class Membership {
     });
   }
 
-  private commitLast(): Promise<void> {
-    return this.commit().catch((error) => {
+  private async commitLast(pausesMs: readonly number[] = LAST_COMMIT_PAUSES_MS): Promise<void> {
+    try {
+      await this.commit();
+    } catch (error) {
+      if (isRetriable(error) && pausesMs.length > 0) {
+        this.group.forgetCoordinator();
+        await sleep(pausesMs[0]);
+        return this.commitLast(pausesMs.slice(1));
+      }
       this.context.log.warn({}, `${messageOf(error)}. What was acked since the last commit may be read again`);
-    });
+    }
   }
 }

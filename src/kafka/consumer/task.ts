@@ -6,6 +6,7 @@ import type { RecordCursor } from '../records/record-cursor.js';
 import type { KafkaSpoutOptions } from '../spout.js';
 import { decoderOf } from './decoder.js';
 import { Fetcher, unreadable } from './fetcher.js';
+import { Gauges } from './gauges.js';
 import { Holdings } from './holdings.js';
 import { Membership } from './membership.js';
 import { type Partition, RecordId } from './partition.js';
@@ -15,7 +16,7 @@ type Out = SpoutOut<Fields, None, unknown, KafkaRecord>;
 
 /** Turns are short, so that bolts behind a grouping by partition all have work. */
 const RECORDS_PER_TURN = 64;
-const LAG_MS = 500;
+const GAUGES_MS = 500;
 /** This is how new partitions are found. */
 const METADATA_MS = 5000;
 /** A failing run gives its tasks 5 s to close. */
@@ -25,6 +26,7 @@ const LEAVING_MS = 3000;
 export class ConsumerTask {
   private readonly holdings = new Holdings();
   private readonly membership: Membership;
+  private readonly gauges: Gauges;
   private readonly timers: NodeJS.Timeout[];
   private handedOn = 0;
 
@@ -37,25 +39,26 @@ export class ConsumerTask {
 
   private constructor(
     settings: ConsumerSettings,
-    private readonly context: SpoutContext,
+    context: SpoutContext,
     private readonly cluster: Cluster,
     private readonly decode: ReturnType<typeof decoderOf>,
     private readonly out: Out,
   ) {
     const { holdings } = this;
     const onFatal = (error: unknown) => out.end(error);
+    this.gauges = new Gauges(context, holdings, settings.sessionTimeoutMs);
     const fetcher = new Fetcher(settings, context, cluster, holdings, onFatal);
     this.membership = new Membership(settings, context, cluster, holdings, (lost) => {
-      this.showLag(lost);
+      this.gauges.showLag(lost);
       fetcher.review();
     });
     this.membership.run().catch(onFatal);
-    const measureLag = () => {
-      this.showLag(holdings.partitions);
+    const measure = () => {
+      this.gauges.show(Math.max(fetcher.outageMs, this.membership.outage.durationMs));
       holdings.room.ring();
     };
     const findChanges = () => cluster.refresh().then(() => fetcher.review());
-    this.timers = [setInterval(measureLag, LAG_MS), setInterval(findChanges, METADATA_MS)];
+    this.timers = [setInterval(measure, GAUGES_MS), setInterval(findChanges, METADATA_MS)];
   }
 
   nextTuple(): Promise<void> | undefined {
@@ -68,6 +71,15 @@ export class ConsumerTask {
   ack(id: unknown): void {
     const { partition, offset } = id as RecordId;
     partition.offsets.ack(offset);
+    this.gauges.hasMoved = true;
+  }
+
+  activate(): void {
+    this.gauges.isActive = true;
+  }
+
+  deactivate(): void {
+    this.gauges.isActive = false;
   }
 
   async close(): Promise<void> {
@@ -77,9 +89,12 @@ export class ConsumerTask {
     await this.membership.leave();
     clearTimeout(deadline);
     connections.close();
+    // A gauge outlasts its task, and one that takes this one's place may get other partitions.
+    this.gauges.showLag(this.holdings.adopt([]));
   }
 
   private readonly emitSome = (partition: Partition, cursor: RecordCursor): boolean => {
+    this.gauges.hasMoved = true;
     for (; this.handedOn < RECORDS_PER_TURN && !this.out.full; this.handedOn++) {
       try {
         if (!cursor.next()) return false;
@@ -101,12 +116,6 @@ export class ConsumerTask {
       const isBadRecord = error instanceof WaterspoutError && ['INVALID_TUPLE', 'TOO_LARGE'].includes(error.code);
       if (!isBadRecord) throw error;
       this.out.reject(record, id, error);
-    }
-  }
-
-  private showLag(partitions: readonly Partition[]): void {
-    for (const { topic, index, lag } of partitions) {
-      this.context.gauge('kafka_lag', { topic, partition: String(index) }).set(lag);
     }
   }
 }

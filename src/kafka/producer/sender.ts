@@ -1,5 +1,5 @@
 import { initProducerIdV4 } from '@platformatic/kafka';
-import type { Context } from '../../index.js';
+import type { BoltContext } from '../../index.js';
 import { Bell } from '../client/bell.js';
 import type { Cluster } from '../client/cluster.js';
 import { check, codeOf, isRetriable, type KafkaError, placeOf, refusal } from '../client/errors.js';
@@ -34,6 +34,7 @@ const FORGOTTEN_CODES = ['OUT_OF_ORDER_SEQUENCE_NUMBER', 'UNKNOWN_PRODUCER_ID', 
 /** Keeps one request under way to each broker. What comes meanwhile goes in the next, so batches grow with load. */
 export class Sender {
   readonly progress = new Bell();
+  private readonly emptied = new Bell();
   /** Those with batches, the longest waiting first. */
   private readonly waiting = new Set<PartitionQueue>();
   private readonly busyLeaders = new Set<number>();
@@ -46,13 +47,9 @@ export class Sender {
 
   constructor(
     private readonly delivery: Delivery,
-    private readonly context: Context,
+    private readonly context: BoltContext<unknown>,
     private readonly cluster: Cluster,
   ) {}
-
-  get isEmpty(): boolean {
-    return this.waiting.size === 0;
-  }
 
   get hasRoom(): boolean {
     let bytes = 0;
@@ -61,6 +58,8 @@ export class Sender {
   }
 
   add(queue: PartitionQueue, record: OutgoingRecord, input: Input, now: number): void {
+    // No drain ends, and so the task is not closed, before the broker has answered.
+    if (this.waiting.size === 0) this.context.waitUntil(this.emptied.wait());
     if (queue.batches.length === 0) this.waiting.add(queue);
     queue.append(record, input, now);
     this.hasHadWork = true;
@@ -107,6 +106,7 @@ export class Sender {
     for (const queue of queues) this.settle(queue, errorOf(queue));
     this.pump();
     this.progress.ring();
+    if (this.waiting.size === 0) this.emptied.ring();
   }
 
   /** Gives a function from each queue to its error, or null. */

@@ -1,4 +1,4 @@
-import type { BoltOut, Context, None } from '../../index.js';
+import type { BoltContext, BoltOut, None } from '../../index.js';
 import type { KafkaBoltOptions } from '../bolt.js';
 import { Cluster } from '../client/cluster.js';
 import { compressionNamed } from '../records/compression.js';
@@ -19,7 +19,7 @@ export class ProducerTask<T> {
   private readonly sender: Sender;
   private readonly timer: NodeJS.Timeout;
 
-  static async open<T>(options: Options<T>, context: Context): Promise<ProducerTask<T>> {
+  static async open<T>(options: Options<T>, context: BoltContext<unknown>): Promise<ProducerTask<T>> {
     const { topic, acks = 'all', idempotent = acks === 'all', compression = 'none' } = options;
     const delivery = {
       acks: ACKS[acks],
@@ -35,7 +35,7 @@ export class ProducerTask<T> {
     private readonly options: Options<T>,
     private readonly cluster: Cluster,
     delivery: Delivery,
-    context: Context,
+    context: BoltContext<unknown>,
   ) {
     this.topics = new Topics(context, cluster, options.batch?.maxSize ?? Infinity, delivery.timeoutMs);
     this.sender = new Sender(delivery, context, cluster);
@@ -45,10 +45,6 @@ export class ProducerTask<T> {
   /** While a promise that it returns is pending, the engine gives it no more. That keeps order, and slows the source. */
   executeBatch(tuples: readonly T[], outOf: OutOf): Promise<void> | undefined {
     return this.take(tuples, outOf, 0);
-  }
-
-  tick(): Promise<void> {
-    return this.until(() => this.sender.isEmpty);
   }
 
   close(): void {
@@ -75,10 +71,10 @@ export class ProducerTask<T> {
       }
     }
     sender.pump();
-    return sender.hasRoom ? undefined : this.until(() => sender.hasRoom);
+    return sender.hasRoom ? undefined : this.untilRoom();
   }
 
-  private async until(isDone: () => boolean): Promise<void> {
-    while (!isDone()) await this.sender.progress.wait();
+  private async untilRoom(): Promise<void> {
+    while (!this.sender.hasRoom) await this.sender.progress.wait();
   }
 }

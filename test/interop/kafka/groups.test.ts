@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { sorted } from '../../support/run.js';
 import { range, sleep } from '../../support/scenario.mjs';
-import { got, lagOf, numbered, numbersIn, soon, withKafka } from './support.js';
+import { got, lagOf, numbered, numbersIn, soon, stallsOf, withKafka } from './support.js';
 
 const test = withKafka();
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
@@ -19,6 +19,26 @@ test('members that come and go hand their partitions over with no record repeate
   await second.app.stop();
   await soon(async () => sum(await java.committed(topic, topic))).toBe(20_000);
   expect(sorted(numbersIn([...got(first), ...got(second)]))).toEqual(range(20_000));
+});
+
+test('tasks that close after a drain leave at once, and their successors repeat nothing', async (given) => {
+  const { java, topic, read } = given;
+  await java.create(topic, 4);
+  await java.write(topic, numbered(20_000));
+  // Were any member waited for, its session would outlast the test.
+  const patient = { parallelism: 2, maxSpoutPending: 100, commitMs: 500, sessionTimeoutMs: 600_000 };
+  const runs = [];
+  for (let life = 0; life < 12; life++) {
+    const run = await read(patient, { acksLate: true });
+    // Most are closed at some point of their joining.
+    await (life % 4 === 3 ? run.noted('got') : sleep(life % 4));
+    await run.app.stop();
+    runs.push(run);
+    expect(sum((await java.committed(topic, topic)).filter((offset) => offset > 0))).toBe(runs.flatMap(got).length);
+  }
+  runs.push(await read(patient));
+  await soon(() => runs.flatMap(got).length).toBeGreaterThanOrEqual(20_000);
+  expect(sorted(numbersIn(runs.flatMap(got)))).toEqual(range(20_000));
 });
 
 test('late acks for a partition that was lost and regained move no commit', async ({ java, topic, read }) => {
@@ -49,7 +69,7 @@ test('late acks for a partition that was lost and regained move no commit', asyn
   expect(ofKept.map(({ offset }) => offset)).toEqual(range(1000));
 });
 
-test('a bolt that blocks for three sessions, with its ring full, causes no rebalance', async ({
+test('a bolt that blocks for three sessions, with its ring full, shows as a stall, and causes no rebalance', async ({
   java,
   topic,
   read,
@@ -61,8 +81,10 @@ test('a bolt that blocks for three sessions, with its ring full, causes no rebal
   await soon(async () => (await run.counts('source')).emitted).toBeGreaterThan(0);
   await sleep(6500);
   expect(sum(Object.values(await lagOf(run)))).toBe(20_000);
+  await soon(() => stallsOf(run)).toEqual(['its bolts take no tuples']);
   run.open('release');
   await soon(async () => sum(await java.committed(topic, topic))).toBe(20_000);
+  await soon(() => stallsOf(run)).toEqual([]);
   expect(joins(run)).toHaveLength(1);
   expect(got(run)).toHaveLength(20_000);
 });

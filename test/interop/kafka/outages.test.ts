@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { sorted } from '../../support/run.js';
 import { range, sleep } from '../../support/scenario.mjs';
-import { got, numbered, numbersIn, soon, withKafka } from './support.js';
+import { got, numbered, numbersIn, soon, stallsOf, withKafka } from './support.js';
 
 const test = withKafka();
 
@@ -9,7 +9,7 @@ test('with the broker down, nothing is acked, the source slows, and a spout wait
   const { cluster, java, topic, read, write } = given;
   const [input, slowed] = [`${topic}-in`, `${topic}-slowed`];
   await Promise.all([topic, input, slowed].map((name) => java.create(name, 2)));
-  const patient = await read({ topics: input });
+  const patient = await read({ topics: input, sessionTimeoutMs: 6000 });
   const impatient = await read({ topics: input, group: 'impatient', maxOutageMs: 500 });
   const hasty = await write({ deliveryTimeoutMs: 500 }, { count: 2000, pauseAt: 1000 });
   const count = 20_000;
@@ -27,6 +27,7 @@ test('with the broker down, nothing is acked, the source slows, and a spout wait
   expect(await steady.plateau('write', 'executed')).toBeLessThan(count / 2);
   expect((await steady.counts('write')).acked).toBe(10);
   expect(patient.notes).toContainEqual(expect.objectContaining({ level: 'warn', code: 'UNREACHABLE' }));
+  await soon(() => stallsOf(patient)).toEqual(['Kafka is out of reach']);
 
   await cluster.brokers[0].start();
   await steady.app.done;
@@ -35,6 +36,7 @@ test('with the broker down, nothing is acked, the source slows, and a spout wait
   expect(sorted(numbersIn(await java.read(topic)))).toEqual(range(1000));
   await java.write(input, numbered(100, 100));
   await soon(() => sorted(numbersIn(got(patient)))).toEqual(range(200));
+  await soon(() => stallsOf(patient)).toEqual([]);
 });
 
 test('both follow a partition to its new leader, and give each record once', async (given) => {
@@ -70,6 +72,11 @@ test('threads that die a hundred times under load lose nothing, and leak nothing
   run.open('enough');
   await soon(async () => new Set(numbersIn(await java.read(copy))).size).toBe(count);
   await run.app.stop();
-  const [early, late] = [opened().slice(10, 30), opened().slice(-20)].map((sizes) => Math.max(...sizes));
-  expect(late - early).toBeLessThan(150 * 2 ** 20);
+  // The least of each stretch, since a thread that is loading its modules has many files open.
+  const growthOf = (measure) => {
+    const sizes = opened().map((each) => each[measure]);
+    return Math.min(...sizes.slice(-20)) - Math.min(...sizes.slice(10, 30));
+  };
+  expect(growthOf('bytes')).toBeLessThan(150 * 2 ** 20);
+  expect(growthOf('files')).toBeLessThan(30);
 });

@@ -110,11 +110,12 @@ test('under back-pressure it stops fetching, and still knows its lag', async ({ 
   await expect(run.app.done).rejects.toThrow(/Kafka deleted offsets \d+ to 199999 .* or set skipDeleted/);
 });
 
-test('a stop commits what it drained, and the next run goes on from there', async ({ java, topic, read }) => {
+test('a stop commits what it drained, also over a lost connection, for the next run', async ({ java, topic, read }) => {
   await java.create(topic);
   await java.write(topic, numbered(3000));
-  const first = await read({ commitMs: 3000, maxSpoutPending: 20 }, { acksLate: true });
+  const first = await read({ commitMs: 3000, maxSpoutPending: 20 }, { acksLate: true, cutsCommit: true });
   await first.noted('got', 3);
+  first.open('closing');
   await first.app.stop();
   expect(await java.committed(topic, topic)).toEqual([got(first).length]);
   const second = await read();

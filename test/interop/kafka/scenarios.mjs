@@ -1,4 +1,5 @@
 import { tracingChannel } from 'node:diagnostics_channel';
+import { readdirSync } from 'node:fs';
 import { kafkaBolt, kafkaSpout } from 'waterspout/kafka';
 import {
   blockUntil,
@@ -14,15 +15,16 @@ import {
   sleep,
 } from '../../support/scenario.mjs';
 
-const PRODUCE = 0;
+const [PRODUCE, OFFSET_COMMIT] = [0, 8];
 
 export default scenarios(import.meta.url, {
   /** Notes all that it gets. What it `holds` is acked at the gate "release", and what it `blocks` on is its thread. */
-  reading(topology, { spout, holds, failsOnceBelow = 0, acksLate, blocks, letters }) {
-    const source = topology.spout('source', kafkaSpout(spout));
+  reading(topology, { spout, holds, failsOnceBelow = 0, acksLate, blocks, letters, cutsCommit, tokenTakesMs }) {
+    const source = topology.spout('source', tokenTakesMs ? withSlowToken(spout, tokenTakesMs) : kafkaSpout(spout));
     const isHeld = ({ partition, offset }) => holds === 'all' || holds === `${partition}@${offset}`;
     const open = (context) => {
       const failed = new Set();
+      if (cutsCommit) loseLastCommit(context);
       return {
         executeBatch(tuples, outOf) {
           note(context, 'got', tuples.map(portable));
@@ -47,17 +49,19 @@ export default scenarios(import.meta.url, {
   },
 
   /** Writes `records`, or else `count` numbered ones. From `pauseAt` on, it waits for the gate "more". */
-  writing(topology, { bolt, records, count = records.length, padding = 0, keys = 100, pauseAt, cuts, parallelism }) {
+  writing(topology, { bolt, records, count = records.length, padding = 0, keys = 100, pauseAt, cuts, ...rest }) {
+    const { parallelism, isUntracked } = rest;
+    const send = (out, n) => out.emit({ n, key: n % keys }, isUntracked ? null : n);
     const recordOf = (n) => records?.[n] ?? { key: `k${n % keys}`, value: `${n}`.padEnd(padding) };
     const emit = async (out, n, context) => {
       await opened(context, 'more');
-      out.emit({ n, key: n % keys }, n);
+      send(out, n);
     };
     const source = topology.spout(
       'source',
       numbers(count, {
         output: { n: 'number', key: 'number' },
-        emit: (out, n, context) => (n === pauseAt ? emit(out, n, context) : out.emit({ n, key: n % keys }, n)),
+        emit: (out, n, context) => (n === pauseAt ? emit(out, n, context) : send(out, n)),
         methods(context) {
           if (cuts) loseAnswers(context, cuts);
           return { fail: (id, { message }) => note(context, 'fail', { id, message }) };
@@ -79,7 +83,7 @@ export default scenarios(import.meta.url, {
       ...definition,
       async open(context, out) {
         const task = await definition.open(context, out);
-        note(context, 'open', process.memoryUsage.rss());
+        note(context, 'open', { bytes: process.memoryUsage.rss(), files: readdirSync('/dev/fd').length });
         const mayDie = watchProgress(context, task);
         setInterval(() => !isOpen(context, 'enough') && mayDie() && raise('time to die'), lifeMs).unref();
         return task;
@@ -116,6 +120,18 @@ function watchProgress(context, task) {
   return () => !isPatient || hasAcked;
 }
 
+/** A spout whose token comes from a function. */
+function withSlowToken(options, durationMs) {
+  const open = (context, out) => {
+    const token = () => {
+      note(context, 'login');
+      return sleep(durationMs).then(() => options.sasl.token);
+    };
+    return kafkaSpout({ ...options, sasl: { ...options.sasl, token } }).open(context, out);
+  };
+  return { ...kafkaSpout(options), open };
+}
+
 /** Bytes become Latin-1 text, as in the Java client's reports. */
 function portable(tuple) {
   const text = (data) => (Buffer.isBuffer(data) ? data.toString('latin1') : data);
@@ -134,4 +150,15 @@ function loseAnswers(context, which) {
   const requests = tracingChannel('plt:kafka:connections:api').end;
   requests.subscribe(end);
   context.signal.addEventListener('abort', () => requests.unsubscribe(end));
+}
+
+/** Cuts the connection in place of the first commit that is sent once the run is closing. */
+function loseLastCommit(context) {
+  const requests = tracingChannel('plt:kafka:connections:api').start;
+  const start = ({ apiKey, connection }) => {
+    if (apiKey !== OFFSET_COMMIT || !isOpen(context, 'closing')) return;
+    requests.unsubscribe(start);
+    connection.socket.destroy();
+  };
+  requests.subscribe(start);
 }

@@ -18,6 +18,12 @@ export async function lagOf(run) {
   return Object.fromEntries(lags.map(({ labels, value }) => [labels.partition, value]));
 }
 
+/** The causes that the spout gives. */
+export async function stallsOf(run) {
+  const { gauges } = await run.app.metrics();
+  return gauges.filter(({ name, value }) => name === 'stalled' && value > 0).map(({ labels }) => labels.cause);
+}
+
 /** Starts a cluster for this file. Gives a `test` whose body gets a name for its topic and group, and ways to run. */
 export function withKafka(clusterOptions = {}) {
   let cluster: KafkaCluster;

@@ -97,6 +97,17 @@ test("each key's order is kept over two tasks and threads", async ({ java, topic
   expect(byKey).toEqual(range(100).map((key) => range(500).map((step) => key + 100 * step)));
 });
 
+test('a drain waits for the broker, also with untracked tuples and no tick', async ({ java, topic, write }) => {
+  await java.create(topic);
+  const run = await write({}, { count: 100, isUntracked: true, cuts: 'all' });
+  await run.noted('cut', 2);
+  const stopping = run.app.stop();
+  await run.noted('cut', run.values('cut').length + 1);
+  run.open('more');
+  await stopping;
+  expect(numbersIn(await java.read(topic))).toEqual(range(100));
+});
+
 test('a lone record goes at once, unless it is told to linger', async ({ java, topic, write }) => {
   await java.create(topic);
   const lingering = await write({ batch: { maxSize: 3, lingerMs: 60_000 } }, { count: 3, pauseAt: 2 });

@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { unzipSync, zipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import { fromStorm, toStorm } from '../../src/storm/guest/values.js';
+import { showsFinish } from '../../src/storm/package/finish.js';
 import { project, ROOT, waterspoutRun } from '../cli/processes.js';
 import { resultsIn, stormPackage, TOUR, untilResults } from './packages.js';
 import { RESULTS } from './tour.mjs';
@@ -64,7 +65,6 @@ test.each([
 
 test.each([
   [moduleWith('open: () => ({ execute() {}, async finish(out) {} })'), /bolt "work" has finish/],
-  [moduleWith('open: () => ({ execute() {}, finish: () => 1 })'), /bolt "work" has finish/],
   [moduleWith('inputs: [source.customGrouping(() => [])], open() {}'), /bolt "work" has a customGrouping/],
   [moduleWith('inputs: [source.allGrouping(), source.noneGrouping()], open() {}'), /subscribes twice/],
   [moduleWith('...shellBolt({ command: ["cat"] })'), /is a shell component/],
@@ -74,6 +74,19 @@ test.each([
   const path = project({ 'small.mts': text });
   expect(await stormPackage(['small.mts'], path())).toMatchObject({ code: 1, stderr: expect.stringMatching(message) });
   expect(existsSync(path('storm-package'))).toBe(false);
+});
+
+test.each([
+  [true, '() => ({ execute() {}, finish: () => 1 })'],
+  [true, '()=>({execute:__name((t)=>{f(t)},"execute"),finish:__name(()=>{},"finish")})'],
+  [true, "open() { const url = 'a://}'; return { executeBatch, // it's last\n async finish(out) {} } }"],
+  [true, '() => { function finish() {} return { execute, finish }; }'],
+  [false, '() => { watch({ finish() {} }); return { execute() {} }; }'],
+  [false, '() => ({ execute: (t, out) => out.emit(t, finish, { finish: () => 1 }) })'],
+  [false, '() => { const { execute, finish } = other; return { execute, close: finish }; }'],
+  [false, '() => ({ execute() {} /*, finish() {} */, note: ", finish() {}" })'],
+])('whether it shows a finish is %s for %s', (shows, source) => {
+  expect(showsFinish(source)).toBe(shows);
 });
 
 test('two resources that would get one name are refused', async () => {

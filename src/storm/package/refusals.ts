@@ -3,11 +3,7 @@
 import type { ComponentDescription, GraphDescription } from '../../index.js';
 import { DEAD_LETTERS, type Definition } from '../guest/streams.js';
 import { SHELL } from '../shell/options.js';
-
-/** A method of that name, in source text. Opening the bolt to look would do whatever its `open` does. */
-const FINISH =
-  /[{,]\s*(?:async\s+)?finish\s*(?:\([^()]*\)\s*\{|:\s*(?:\/\*.*?\*\/\s*)?(?:__name\()?(?:async\s*)?(?:function\b|(?:\([^()]*\)|\w+)\s*=>))/;
-const COMMENTS = /^\s*(?:\/\/|\/?\*).*$/gm;
+import { showsFinish } from './finish.js';
 
 /** One sentence for each. */
 export function refusalsOf(graph: GraphDescription, definitions: ReadonlyMap<string, Definition>): string[] {
@@ -30,7 +26,7 @@ function* problemsOf(
   if ([id, ...streams.map(({ name }) => name)].some((name) => name.startsWith('__'))) {
     yield 'has an id or a stream that starts with __, which Storm keeps for itself. Rename it';
   }
-  if (kind === 'bolt' && FINISH.test(String(definition.open).replace(COMMENTS, ''))) {
+  if (kind === 'bolt' && showsFinish(String(definition.open))) {
     yield 'has finish, and on Storm the input never ends. Emit running results from execute or tick';
   }
   for (const [index, { component, stream, grouping }] of inputs.entries()) {

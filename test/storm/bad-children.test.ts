@@ -38,6 +38,12 @@ onThreads(1, 'a child that reads ahead while it waits for task ids gets a bounde
   expect(noted(run, 'backlog').at(-1)).toBeLessThan(1100);
 });
 
+onThreads(1, 'untracked tuples that a child never settles do not pile up', async ({ failing }) => {
+  const params = { name: 'forget_odd', count: Infinity, isUntracked: true, options: { maxUnsettled: 3000 } };
+  const { error } = await failing('through', { params });
+  expect(error.message).toMatch(/failed on { n: 1 }: its child has more than maxUnsettled \(3000\) tuples/);
+});
+
 onThreads(1, 'a child is not read while downstream is stuck, nor taken for dead', async ({ launch }) => {
   const run = await launch('blocked');
   expect(await run.plateau('child', 'emitted')).toBeLessThan(1000);

@@ -78,7 +78,7 @@ export default scenarios(import.meta.url, {
     topology.bolt('show', python('show', child.shuffleGrouping()));
     topology.bolt(
       'typed',
-      each(child.shuffleGrouping(), ({ key, n }, _out, context) => note(context, 'seen', [key, n])),
+      each(child.shuffleGrouping(), (tuple, _out, context) => note(context, 'seen', Object.values(tuple))),
     );
   },
   fromTypeScript(topology) {

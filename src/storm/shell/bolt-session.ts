@@ -13,6 +13,7 @@ const HEARTBEAT = { id: '0', comp: null, stream: '__heartbeat', task: -1, tuple:
 /** pystorm follows each of its errors with a `sync` that answers no heartbeat. */
 const PYSTORM_ERROR = /^Python \w+ raised/;
 
+export type BoltSettings = ChildSettings & { readonly maxUnsettled: number };
 type Input = Held<Fields, Named>;
 
 /** A bolt's side of the protocol. Inputs have ids from 1 upwards, and ticks from -1 downwards. */
@@ -25,14 +26,14 @@ export class BoltSession implements Session, Role {
   private readonly backlog = new Backlog();
   private lastInputId = 0;
   private lastTickId = 0;
-  /** Inputs up to this id may have expired and been dropped, so the child is free to name ones that we do not know. */
+  /** Inputs up to this id may have expired or been given up, so the child is free to name ones that we do not know. */
   private forgottenId = 0;
   private room: Deferred<void> | null = null;
   private caughtUp: Deferred<void> | null = null;
   private lastError = '';
 
   constructor(
-    settings: ChildSettings,
+    private readonly settings: BoltSettings,
     private readonly context: BoltContext<unknown>,
     private readonly out: TickOut<Fields, Named>,
     private readonly outlets: Outlets,
@@ -45,6 +46,7 @@ export class BoltSession implements Session, Role {
     const id = ++this.lastInputId;
     const bytes = this.child.sendTuple(`${id}`, input.source, values);
     this.inputs.set(id, input);
+    if (this.inputs.size > this.settings.maxUnsettled) this.giveUpOldest();
     this.sent(bytes);
     if (!this.backlog.isFull) return undefined;
     this.room ??= deferred();
@@ -92,6 +94,16 @@ export class BoltSession implements Session, Role {
     this.inputs.clear();
     this.room?.resolve();
     this.caughtUp?.resolve();
+  }
+
+  /** Untracked inputs never expire, so a child that does not ack would have them pile up for ever. */
+  private giveUpOldest(): void {
+    do this.forgottenId++;
+    while (!this.inputs.has(this.forgottenId));
+    const limit = `maxUnsettled (${this.settings.maxUnsettled})`;
+    this.take(this.forgottenId, 'kept')?.fail(
+      `its child has more than ${limit} tuples. It must ack or fail each, tracked or not`,
+    );
   }
 
   private sent(bytes: number): void {

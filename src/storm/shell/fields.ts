@@ -1,15 +1,13 @@
 // Storm's tuples are lists of values, and ours are objects.
 
 import { WaterspoutError } from '../../base/errors.js';
+import { HIDDEN_FIELD } from '../../base/hidden-field.js';
 import { isRecord } from '../../base/is-record.js';
 import { preview } from '../../base/preview.js';
 import { type Fields, type GraphDescription, value } from '../../index.js';
 import { bytesOfTable } from '../wire/flatbuffer.js';
 import { unwrapFloats, wrapFloats } from '../wire/numbers.js';
 import type { ShellFields, ShellStreams } from './options.js';
-
-/** One more field in a child's streams. It says which numbers were written as 1.0, for the next child. */
-const FLOATS = '__floats';
 
 type Tuple = Readonly<Record<string, unknown>>;
 type FieldList = readonly { readonly name: string; readonly type: string }[];
@@ -21,7 +19,8 @@ export function declareStreams(maker: string, output: ShellFields = {}, streams:
   return { output: declare(output, 'output'), streams: Object.fromEntries(named) };
 }
 
-export function declareFields(given: ShellFields, where: string): Fields {
+/** The hidden field says which numbers were written as 1.0, for the next child. */
+function declareFields(given: ShellFields, where: string): Fields {
   if (!Array.isArray(given) && !isRecord(given)) return given as never;
   const fields: Fields = Array.isArray(given) ? Object.fromEntries(given.map((name) => [name, value()])) : given;
   const names = Object.keys(fields);
@@ -30,22 +29,19 @@ export function declareFields(given: ShellFields, where: string): Fields {
     throw new WaterspoutError('INVALID_TOPOLOGY', `${where} has the fields ${preview(given)}. They must be ${rule}`);
   }
   const holdsFloats = Object.values(fields).some((type) => typeof type !== 'string' || type.startsWith('number'));
-  return holdsFloats ? { ...fields, [FLOATS]: 'string?' } : fields;
+  return holdsFloats ? { ...fields, [HIDDEN_FIELD]: 'string?' } : fields;
 }
 
 /** The fields of one stream, in their order. */
 export class Layout {
   readonly names: readonly string[];
   private readonly types: readonly string[];
-  private readonly notesFloats: boolean;
   private readonly blank: Tuple;
 
   constructor(fields: FieldList) {
-    const visible = fields.filter(({ name }) => name !== FLOATS);
-    this.names = visible.map(({ name }) => name);
-    this.types = visible.map(({ type }) => type.replace('?', ''));
-    this.notesFloats = visible.length < fields.length;
-    this.blank = Object.fromEntries(fields.map(({ name }) => [name, null]));
+    this.names = fields.map(({ name }) => name);
+    this.types = fields.map(({ type }) => type.replace('?', ''));
+    this.blank = Object.fromEntries([...this.names, HIDDEN_FIELD].map((name) => [name, null]));
   }
 
   static of(graph: GraphDescription, component: string, stream: string): Layout {
@@ -62,7 +58,7 @@ export class Layout {
     const { values, floats } = unwrapFloats(given);
     const tuple: Record<string, unknown> = { ...this.blank };
     for (let i = 0; i < names.length; i++) tuple[names[i]] = asType(types[i], values[i]);
-    if (floats !== null && this.notesFloats) tuple[FLOATS] = floats;
+    tuple[HIDDEN_FIELD] = floats;
     return tuple;
   }
 
@@ -70,7 +66,8 @@ export class Layout {
     const values = this.names.map((name, i) =>
       this.types[i] === 'flatbuffer' ? bytesOfTable(tuple[name]) : tuple[name],
     );
-    return this.notesFloats && tuple[FLOATS] !== null ? wrapFloats(values, tuple[FLOATS] as string) : values;
+    const floats = tuple[HIDDEN_FIELD];
+    return typeof floats === 'string' ? wrapFloats(values, floats) : values;
   }
 }
 

@@ -55,12 +55,14 @@ export type ChildSettings = ReturnType<typeof splitOptions>['child'];
 /** Marks the definitions that run a child. It is registered, since a topology may use another copy of this package. */
 export const SHELL: unique symbol = Symbol.for('waterspout.shell');
 
+export function checkOption(maker: string, isValid: boolean, name: string, expected: string, value: unknown): void {
+  if (isValid) return;
+  throw new WaterspoutError('INVALID_TOPOLOGY', `${maker}: ${name} must be ${expected}, but is ${preview(value)}`);
+}
+
 /** Checks the child's options. The engine checks the rest. */
 export function splitOptions<Options extends ChildOptions>(maker: string, options: Options) {
-  const check = (isValid: boolean, name: string, expected: string, value: unknown) => {
-    if (isValid) return;
-    throw new WaterspoutError('INVALID_TOPOLOGY', `${maker}: ${name} must be ${expected}, but is ${preview(value)}`);
-  };
+  const check = checkOption.bind(null, maker);
   check(isRecord(options), 'its argument', "an object, such as { command: ['python3', 'split.py'] }", options);
   const { command, cwd, env = {}, conf = {}, serializer = 'json', taskIds = true, ...others } = options;
   const { timeoutMs = 30_000, startTimeoutMs = 300_000, restartable = false, ...rest } = others;

@@ -58,6 +58,12 @@ def ack_first(_setup):
         emit(each["tuple"])
 
 
+def forget_odd(_setup):
+    for each in tuples():
+        if each["tuple"][0] % 2 == 0:
+            ack(each)
+
+
 def fail_odd(_setup):
     for each in tuples():
         send(command="metrics", name="seen", params=2)

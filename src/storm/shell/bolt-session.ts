@@ -38,7 +38,7 @@ export class BoltSession implements Session, Role {
     private readonly out: TickOut<Fields, Named>,
     private readonly outlets: Outlets,
   ) {
-    this.child = new Child(settings, context, out, outlets, this);
+    this.child = new Child(settings, context, out, this);
   }
 
   /** Returns a promise if the child has enough to do for now. */
@@ -146,7 +146,7 @@ export class BoltSession implements Session, Role {
       else if (others === undefined) others = [input];
       else others.push(input);
     }
-    this.outlets.emit(message, first ?? this.out, first ? others : null, this.child);
+    this.child.answer(message, this.outlets.emit(message, first ?? this.out, first ? others : null));
   }
 
   private take(id: unknown, verb: string): Input | undefined {

@@ -4,15 +4,15 @@ import { JsonSerializer } from '../wire/json-serializer.js';
 import { MsgpackSerializer } from '../wire/msgpack-serializer.js';
 import type { Listener, Message, Serializer, Source } from '../wire/serializer.js';
 import { Chatter } from './chatter.js';
-import { EarlyAnswers } from './early-answers.js';
 import { handshakeOf } from './handshake.js';
 import type { ChildSettings } from './options.js';
-import type { Outlets } from './outlets.js';
 import { ChildProcess } from './process.js';
 
 const PULSE_MS = 1000;
 /** What is read from a child while its task is full. Stopping at once would also hold up its acks. */
 const SLACK_BYTES = 2 ** 20;
+/** With `taskIds: false`, a child has between one and two times this many answers in hand. */
+const ANSWERS_AHEAD = 64;
 
 /** A spout's or a bolt's half of the protocol. */
 export interface Role {
@@ -38,7 +38,6 @@ export class Child {
   private readonly process: ChildProcess;
   private readonly serializer: Serializer;
   private readonly chatter: Chatter;
-  private readonly early: EarlyAnswers;
   private isGreeted = false;
   /** Why we ended it. */
   private verdict: string | null = null;
@@ -46,20 +45,16 @@ export class Child {
   private silentMs = 0;
   private slackBytes = SLACK_BYTES;
   private isFlushDue = false;
+  private answersInHand = 0;
 
   constructor(
     private readonly settings: ChildSettings,
     private readonly context: Context,
     private readonly pressure: Pressure,
-    outlets: Outlets,
     private readonly role: Role,
   ) {
     this.serializer = settings.serializer === 'json' ? new JsonSerializer() : new MsgpackSerializer();
     this.chatter = new Chatter(context);
-    this.early = new EarlyAnswers(outlets, settings.taskIds, {
-      answer: (tasks) => this.send(tasks),
-      overdue: () => this.catchUpAlone(),
-    });
     const handshake = handshakeOf(context, settings.conf);
     this.process = new ChildProcess(settings);
     const { stdout, stderr } = this.process.pipes;
@@ -69,7 +64,6 @@ export class Child {
     const timer = setInterval(() => this.pulse(pulseMs), pulseMs);
     this.ended = this.process.ended.then((how) => {
       clearInterval(timer);
-      this.catchUpAlone();
       return this.obituary(how);
     });
     this.send({ ...handshake, pidDir: this.process.pidDir });
@@ -78,6 +72,15 @@ export class Child {
   send(message: unknown): void {
     this.serializer.write(message);
     this.flushSoon();
+  }
+
+  /** Tells it where an emit went, if it has asked. */
+  answer(emit: Message, tasks: readonly number[]): void {
+    if (emit.task || emit.need_task_ids === false) return;
+    if (this.settings.taskIds) this.send(tasks);
+    else if (--this.answersInHand < ANSWERS_AHEAD) {
+      for (; this.answersInHand < 2 * ANSWERS_AHEAD; this.answersInHand++) this.send([]);
+    }
   }
 
   /** Returns its size. */
@@ -112,10 +115,9 @@ export class Child {
     try {
       this.serializer.read(chunk, this.listener);
     } catch (error) {
-      this.refuse(error);
+      void this.stop(`broke the protocol: ${messageOf(error)}`);
     }
     this.flush();
-    this.early.afterReading(chunk.length);
     this.slackBytes = this.pressure.full ? this.slackBytes - chunk.length : SLACK_BYTES;
     if (this.slackBytes > 0) return;
     const { stdout } = this.process.pipes;
@@ -130,8 +132,6 @@ export class Child {
       const { previous } = this;
       this.previous = message;
       this.silentMs = 0;
-      if (message.command === 'emit' && this.isGreeted && this.early.accept(message)) return;
-      this.catchUp();
       if (typeof message.command === 'string') {
         if (this.chatter.take(message)) return;
         if (!this.isGreeted) throw new Error(`it sent ${preview(message)} before its pid`);
@@ -142,23 +142,6 @@ export class Child {
       } else throw new Error(`${preview(message)} has no command`);
     },
   };
-
-  private catchUp(): void {
-    for (const emit of this.early.take()) this.role.message(emit, emit);
-  }
-
-  /** For when no message follows the emits. */
-  private catchUpAlone(): void {
-    try {
-      if (!this.context.signal.aborted) this.catchUp();
-    } catch (error) {
-      this.refuse(error);
-    }
-  }
-
-  private refuse(error: unknown): void {
-    void this.stop(`broke the protocol: ${messageOf(error)}`);
-  }
 
   /** Silence is counted in pulses, so time for which our own thread was blocked is not held against the child. */
   private pulse(pulseMs: number): void {

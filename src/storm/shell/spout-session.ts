@@ -7,7 +7,7 @@ import type { Message } from '../wire/serializer.js';
 import { Child, type Role } from './child.js';
 import type { Session } from './keeper.js';
 import type { ChildSettings } from './options.js';
-import { type Outlets, wantsTasks } from './outlets.js';
+import type { Outlets } from './outlets.js';
 
 /** A message id means something only to the child that gave it. */
 export interface Ticket {
@@ -39,7 +39,7 @@ export class SpoutSession implements Session, Role {
     private readonly outlets: Outlets,
     private readonly isTracked: boolean,
   ) {
-    this.child = new Child(settings, context, out, outlets, this);
+    this.child = new Child(settings, context, out, this);
   }
 
   /** Resolves when the child has answered, or died. */
@@ -84,11 +84,12 @@ export class SpoutSession implements Session, Role {
   private emit(message: Message): void {
     const id = message.id ?? null;
     try {
-      this.outlets.emit(message, this.out, id !== null && this.isTracked ? { session: this, id } : null, this.child);
+      const ticket = id !== null && this.isTracked ? { session: this, id } : null;
+      this.child.answer(message, this.outlets.emit(message, this.out, ticket));
     } catch (error) {
       if (!(error instanceof WaterspoutError && error.code === 'STOPPED')) throw error;
       this.context.log.warn({}, `The child emitted ${preview(message.tuple)} after the run had drained`);
-      if (wantsTasks(message)) this.child.send([]);
+      this.child.answer(message, []);
       return;
     }
     this.isFruitful = true;

@@ -7,8 +7,8 @@ import { UNCOMPRESSED } from '../../src/kafka/records/compression.js';
 const RECORD = { key: null, value: 'a', headers: [], timestamp: 0 };
 const ANSWER = { responses: [{ name: 't', partitionResponses: [{ index: 0, errorCode: 0 }] }] };
 
-/** How long each of two records waits for its ack, on a thread whose every turn takes `turnMs`. */
-async function waitsWith(turnMs) {
+/** How long each of two bursts of records waits for its acks, on a thread whose every turn takes `turnMs`. */
+async function waitsWith(turnMs, records = 1) {
   let now = 0;
   const clock = vi.spyOn(performance, 'now').mockImplementation(() => now);
   onTestFinished(() => clock.mockRestore());
@@ -21,7 +21,7 @@ async function waitsWith(turnMs) {
   const write = async () => {
     const addedAt = now;
     let ackedAt = null;
-    sender.add(queue, RECORD, { ack: () => (ackedAt = now) }, now);
+    for (let n = 0; n < records; n++) sender.add(queue, RECORD, { ack: () => (ackedAt = now) }, now);
     sender.pump();
     for (await null; ackedAt === null; await nextTurn()) now += turnMs;
     return ackedAt - addedAt;
@@ -34,6 +34,10 @@ test('a busy thread gathers records between requests, for a limited time', async
   expect(first).toBeLessThanOrEqual(1);
   expect(second).toBeGreaterThan(45);
   expect(second).toBeLessThan(55);
+});
+
+test('a busy thread does not wait once it has a thousand', async () => {
+  expect(Math.max(...(await waitsWith(1, 1000)))).toBeLessThanOrEqual(1);
 });
 
 test("a thread that only spins, under wait: 'spin', sends at once", async () => {

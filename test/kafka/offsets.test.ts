@@ -5,6 +5,7 @@ import { Holdings } from '../../src/kafka/consumer/holdings.js';
 import { OffsetTracker } from '../../src/kafka/consumer/offset-tracker.js';
 import { range } from '../support/scenario.mjs';
 
+const recordAt = (offset) => ({ offset, older: null, newer: null });
 const steps = fc.array(fc.tuple(fc.constantFrom('send', 'send', 'ack', 'ack', 'skip'), fc.nat(1000)), {
   size: 'large',
 });
@@ -16,17 +17,17 @@ test('the commit is the oldest unacked offset, or else the end, whatever the gap
     const unacked = [];
     let last = position;
     const check = () => {
-      expect(tracker.committable).toBe(unacked[0] ?? position);
+      expect(tracker.committable).toBe(unacked[0]?.offset ?? position);
       expect(tracker.committable).toBeGreaterThanOrEqual(last);
-      expect(tracker.pending).toBe(unacked.length);
+      expect(tracker.hasPending).toBe(unacked.length > 0);
       last = tracker.committable;
     };
     for (const [step, n] of steps) {
       if (step !== 'ack') position += n % 3;
       if (step === 'skip') tracker.skipTo(position);
       if (step === 'send') {
-        unacked.push(position);
-        tracker.sent(position++);
+        unacked.push(recordAt(position++));
+        tracker.sent(unacked.at(-1));
       }
       if (step === 'ack' && unacked.length > 0) tracker.ack(unacked.splice(n % unacked.length, 1)[0]);
       check();
@@ -42,11 +43,12 @@ test('the commit is the oldest unacked offset, or else the end, whatever the gap
 test('an offset that is never acked does not make it remember those after it', () => {
   const tracker = new OffsetTracker(0);
   for (let offset = 0; offset < 100_000; offset++) {
-    tracker.sent(offset);
-    if (offset !== 7) tracker.ack(offset);
+    const record = recordAt(offset);
+    tracker.sent(record);
+    if (offset !== 7) tracker.ack(record);
   }
   expect(tracker.committable).toBe(7);
-  expect(tracker.prefix.size).toBeLessThan(200);
+  expect([tracker.oldest, tracker.newest]).toEqual([recordAt(7), recordAt(7)]);
 });
 
 test('a partition that stays keeps its place, unless the group has moved on or back', () => {

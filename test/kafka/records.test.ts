@@ -1,3 +1,4 @@
+import zlib from 'node:zlib';
 import { crc32c, createRecordsBatch, murmur2 as libraryMurmur2, Reader, readRecordsBatch } from '@platformatic/kafka';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -42,7 +43,8 @@ function read(batches, from = 0) {
 }
 
 test('any records come back as they were written, in each compression', () => {
-  const property = fc.property(records, fc.constantFrom('none', 'gzip', 'snappy', 'lz4'), (records, name) => {
+  const names = ['none', 'gzip', 'snappy', 'lz4', ...(zlib.zstdCompressSync ? ['zstd'] : [])];
+  const property = fc.property(records, fc.constantFrom(...names), (records, name) => {
     const found = read(batchOf(records, 2 ** 40, compressionNamed(name)));
     expect(found).toEqual(records.map((record, n) => ({ ...record, offset: 2 ** 40 + n })));
   });

@@ -83,7 +83,7 @@ export class Membership {
     const { holdings } = this;
     holdings.pause();
     const deadline = performance.now() + Math.min(SETTLING_MS, this.settings.sessionTimeoutMs / 2);
-    while (holdings.partitions.some(({ offsets }) => offsets.pending > 0) && performance.now() < deadline) {
+    while (holdings.partitions.some(({ offsets }) => offsets.hasPending) && performance.now() < deadline) {
       await pause(SETTLING_POLL_MS, this.context.signal);
     }
     await this.commitLast();

@@ -1,29 +1,46 @@
-import { AckedPrefix } from '../../base/acked-prefix.js';
-
 export const NO_OFFSET = -1;
+
+/** A record that has been sent. Until it is acked, it is linked to the unacked ones on either side. */
+export interface Sent {
+  readonly offset: number;
+  older: Sent | null;
+  newer: Sent | null;
+}
 
 /** How far one partition may be committed. Offsets rise, with gaps, and are acked in any order. */
 export class OffsetTracker {
-  pending = 0;
-  private readonly prefix = new AckedPrefix();
+  private oldest: Sent | null = null;
+  private newest: Sent | null = null;
 
   /** Every record below `position` has been sent. */
   constructor(private position: number) {}
 
   /** No record below it is unacked. */
   get committable(): number {
-    return this.pending > 0 ? this.prefix.end : this.position;
+    return this.oldest?.offset ?? this.position;
   }
 
-  sent(offset: number): void {
-    this.prefix.add(offset);
-    this.pending++;
-    this.position = offset + 1;
+  get hasPending(): boolean {
+    return this.oldest !== null;
   }
 
-  ack(offset: number): void {
-    this.prefix.ack(offset);
-    this.pending--;
+  sent(record: Sent): void {
+    const { newest } = this;
+    record.older = newest;
+    if (newest === null) this.oldest = record;
+    else newest.newer = record;
+    this.newest = record;
+    this.position = record.offset + 1;
+  }
+
+  ack(record: Sent): void {
+    const { older, newer } = record;
+    if (older === null) this.oldest = newer;
+    else older.newer = newer;
+    if (newer === null) this.newest = older;
+    else newer.older = older;
+    // Garbage in the old generation would otherwise keep its young neighbours alive.
+    record.older = record.newer = null;
   }
 
   /** There is no record between the last one sent and this offset. */

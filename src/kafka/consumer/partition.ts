@@ -1,7 +1,7 @@
 import { inspect } from 'node:util';
 import { Queue } from '../../base/queue.js';
 import type { RecordCursor } from '../records/record-cursor.js';
-import { NO_OFFSET, OffsetTracker } from './offset-tracker.js';
+import { NO_OFFSET, OffsetTracker, type Sent } from './offset-tracker.js';
 
 /** One spell of owning a partition. If it is lost and comes back, late acks go to this object, and not to the next. */
 export class Partition {
@@ -43,7 +43,10 @@ export class Partition {
 }
 
 /** A tuple's message id. */
-export class RecordId {
+export class RecordId implements Sent {
+  older: Sent | null = null;
+  newer: Sent | null = null;
+
   constructor(
     readonly partition: Partition,
     readonly offset: number,

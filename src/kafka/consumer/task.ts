@@ -69,8 +69,7 @@ export class ConsumerTask {
   }
 
   ack(id: unknown): void {
-    const { partition, offset } = id as RecordId;
-    partition.offsets.ack(offset);
+    (id as RecordId).partition.offsets.ack(id as RecordId);
     this.gauges.hasMoved = true;
   }
 
@@ -109,7 +108,7 @@ export class ConsumerTask {
   private emit(partition: Partition, { offset, timestamp, key, value, headers }: RecordCursor): void {
     const record = { topic: partition.topic, partition: partition.index, offset, timestamp, key, value, headers };
     const id = new RecordId(partition, offset);
-    partition.offsets.sent(offset);
+    partition.offsets.sent(id);
     try {
       this.out.emit(this.decode(record) as Emit<Fields>, id);
     } catch (error) {

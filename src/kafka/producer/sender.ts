@@ -23,6 +23,8 @@ const QUEUE_BYTES = 16 * 2 ** 20;
 
 /** While the thread is busy, requests are at least this far apart. */
 const GATHERING_MS = 50;
+/** Unless this many records have come. Holding more costs the collector and the caches more than a request does. */
+const GATHERING_RECORDS = 1000;
 /** A turn of the event loop that takes this long has had work to do. It is a loaded task's step, and more than a spin. */
 const BUSY_TURN_MS = 0.25;
 
@@ -43,6 +45,7 @@ export class Sender {
   private identity: Identity | null = null;
   private hasHadWork = false;
   private isGathering = false;
+  private gathered = 0;
   private sentAt = -Infinity;
 
   constructor(
@@ -63,12 +66,14 @@ export class Sender {
     if (queue.batches.length === 0) this.waiting.add(queue);
     queue.append(record, input, now);
     this.hasHadWork = true;
+    this.gathered++;
   }
 
   /** Sends all that can be sent, unless the thread is busy making more. A request costs as much as hundreds of records. */
   pump(): void {
     if (this.isGathering || this.context.signal.aborted) return;
-    this.isGathering = this.hasHadWork && performance.now() - this.sentAt < GATHERING_MS;
+    this.isGathering =
+      this.hasHadWork && this.gathered < GATHERING_RECORDS && performance.now() - this.sentAt < GATHERING_MS;
     this.hasHadWork = false;
     if (!this.isGathering) {
       this.sendAll();
@@ -98,6 +103,7 @@ export class Sender {
 
   private async send(leader: number, queues: readonly PartitionQueue[]): Promise<void> {
     this.sentAt = performance.now();
+    this.gathered = 0;
     this.busyLeaders.add(leader);
     for (const queue of queues) queue.isBusy = true;
     const errorOf = await this.produce(leader, queues).catch((error) => () => error);

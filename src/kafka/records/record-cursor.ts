@@ -9,6 +9,10 @@ export interface AbortedTransaction {
   readonly firstOffset: number;
 }
 
+const NO_HEADERS: readonly KafkaHeader[] = Object.freeze([]);
+/** Makes a view in a fraction of the time that `subarray` takes, which asks the runtime for its memory each time. */
+const View: new (memory: ArrayBufferLike, at: number, length: number) => Buffer = (Buffer as never)[Symbol.species];
+
 const readInt64 = (bytes: Buffer, at: number) => bytes.readInt32BE(at) * 2 ** 32 + bytes.readUInt32BE(at + 4);
 
 const corrupt = (baseOffset: number, problem: string) =>
@@ -44,10 +48,12 @@ export class RecordCursor {
   /** Views of the fetched bytes. */
   key: Buffer | null = null;
   value: Buffer | null = null;
-  headers: KafkaHeader[] = [];
+  headers = NO_HEADERS;
   private nextBatchAt = 0;
   /** The records of the present batch. */
   private records: Buffer;
+  private memory: ArrayBufferLike;
+  private memoryAt = 0;
   private at = 0;
   private recordsLeft = 0;
   private baseOffset = 0;
@@ -64,6 +70,7 @@ export class RecordCursor {
     aborted: readonly AbortedTransaction[],
   ) {
     this.records = batches;
+    this.memory = batches.buffer;
     this.aborted = aborted.toSorted((one, other) => other.firstOffset - one.firstOffset);
   }
 
@@ -91,6 +98,8 @@ export class RecordCursor {
     this.hasOneTimestamp = (attributes & Attribute.logAppendTime) !== 0;
     this.baseTimestamp = readInt64(batch, this.hasOneTimestamp ? At.maxTimestamp : At.baseTimestamp);
     this.records = decompress(attributes & Attribute.compression, batch.subarray(At.records));
+    this.memory = this.records.buffer;
+    this.memoryAt = this.records.byteOffset;
     this.at = 0;
     this.recordsLeft = count;
     return true;
@@ -117,12 +126,17 @@ export class RecordCursor {
     this.offset = this.baseOffset + this.readVarint();
     this.key = this.readBytes();
     this.value = this.readBytes();
-    this.headers = [];
-    for (let left = this.readVarint(); left > 0; left--)
-      this.headers.push([String(this.readBytes()), this.readBytes()]);
+    const count = this.readVarint();
+    this.headers = count === 0 ? NO_HEADERS : this.readHeaders(count);
     const isLast = --this.recordsLeft === 0;
     if (this.at !== end || end > this.records.length || isLast !== (end === this.records.length))
       throw this.malformed();
+  }
+
+  private readHeaders(count: number): KafkaHeader[] {
+    const headers: KafkaHeader[] = [];
+    while (headers.length < count) headers.push([String(this.readBytes()), this.readBytes()]);
+    return headers;
   }
 
   private readBytes(): Buffer | null {
@@ -130,7 +144,7 @@ export class RecordCursor {
     if (length === NULL_LENGTH) return null;
     this.at += length;
     if (length < 0 || this.at > this.records.length) throw this.malformed();
-    return this.records.subarray(this.at - length, this.at);
+    return new View(this.memory, this.memoryAt + this.at - length, length);
   }
 
   /** The sign is the lowest bit. The rest is added up, since a timestamp's delta may not fit 32 bits. */

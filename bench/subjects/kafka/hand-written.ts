@@ -4,8 +4,9 @@ import { Consumer, type MessageToProduce, Producer } from '@platformatic/kafka';
 import { murmur2 } from '../../../src/kafka/producer/partitioner.js';
 import { COMMIT_MS, HEARTBEAT_MS, outputFor, type ProxyParams, serve } from './proxy.js';
 
-const BATCH_RECORDS = 512;
-const FETCH_BYTES = 2 ** 18;
+/** These beat a quarter and an eighth of themselves. */
+const BATCH_RECORDS = 2048;
+const FETCH_BYTES = 2 ** 20;
 
 export async function measure(params: ProxyParams): Promise<object> {
   const client = { clientId: 'hand-written', bootstrapBrokers: [params.brokers] };

@@ -2,7 +2,8 @@ import kafkajs, { type Message } from 'kafkajs';
 import { COMMIT_MS, HEARTBEAT_MS, outputFor, type ProxyParams, serve } from './proxy.js';
 
 const PARTITIONS_AT_ONCE = 6;
-const PARTITION_BYTES = 2 ** 18;
+/** The best of 64 KiB, 256 KiB and 1 MiB. With 4 MiB it stalls. */
+const PARTITION_BYTES = 2 ** 20;
 
 export async function measure(params: ProxyParams): Promise<object> {
   const { Kafka, Partitioners, logLevel } = kafkajs;

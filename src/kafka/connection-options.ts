@@ -19,7 +19,7 @@ export interface KafkaConnection {
   brokers: string | readonly string[];
   /** Default 'waterspout'. */
   clientId?: string;
-  /** `true`, or the options of `tls.connect`. */
+  /** `true`, or the options of `tls.connect`. With PLAIN or OAUTHBEARER it must be given, if only as `false`. */
   tls?: boolean | ConnectionOptions;
   sasl?: KafkaSasl;
 }
@@ -90,5 +90,10 @@ export function checkOptions<Options extends KafkaConnection>(
   const credentials = sasl.mechanism === 'OAUTHBEARER' ? (['token'] as const) : (['username', 'password'] as const);
   for (const name of ['mechanism', ...credentials] as const) {
     checkValue(SASL_RULES[name], sasl[name], `sasl.${name}${where}`);
+  }
+  if (options.tls === undefined && (sasl.mechanism === 'PLAIN' || sasl.mechanism === 'OAUTHBEARER')) {
+    throw invalidOption(
+      `With ${sasl.mechanism} and no tls, ${maker} would send its secret as clear text. Set tls: true, or tls: false to allow that`,
+    );
   }
 }

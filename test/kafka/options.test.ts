@@ -22,6 +22,8 @@ test.each([
   [spout, { topic: 't' }, 'Unknown option "topic" of kafkaSpout. Did you mean "topics"?'],
   [spout, { value: 'json' }, "value of kafkaSpout must be one of 'bytes', 'text'"],
   [spout, { sasl: { mechanism: 'OAUTHBEARER' } }, 'sasl.token of kafkaSpout must be'],
+  [spout, { sasl }, 'With PLAIN and no tls, kafkaSpout would send its secret as clear text'],
+  [bolt, { sasl: { mechanism: 'OAUTHBEARER', token: 't' } }, 'Set tls: true, or tls: false to allow that'],
   [bolt, { value: undefined }, 'value of kafkaBolt must be a function of the tuple'],
   [bolt, { acks: 'leader', idempotent: true }, "needs acks: 'all'"],
   [bolt, { compression: 'brotli' }, 'compression of kafkaBolt must be one of'],
@@ -44,8 +46,8 @@ test.each([
 
 test('neither the definitions nor the description hold a password', () => {
   const topology = new Topology('secret', import.meta.url);
-  const source = topology.spout('in', spout({ sasl }));
-  topology.bolt('out', bolt({ sasl, inputs: [source.shuffleGrouping()] }));
+  const source = topology.spout('in', spout({ sasl, tls: true }));
+  topology.bolt('out', bolt({ sasl, tls: false, inputs: [source.shuffleGrouping()] }));
   const shown = inspect([topology, topology.describe()], { depth: Infinity, showHidden: true });
   expect(shown).toContain('headers');
   expect(shown).not.toContain('hunter2');

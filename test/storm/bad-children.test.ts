@@ -21,8 +21,10 @@ onThreads(
   1,
   'a megabyte of standard error for each tuple blocks nothing, and is not all kept',
   async ({ complete }) => {
-    const run = await complete('through', { params: { name: 'flood', count: 200 } });
-    expect(run.values('got')).toHaveLength(2000);
+    const before = process.memoryUsage.rss();
+    const run = await complete('through', { params: { name: 'flood', count: 400 } });
+    expect(run.values('got')).toHaveLength(4000);
+    expect(process.resourceUsage().maxRSS * 1024 - before).toBeLessThan(250e6);
     const shown = run.notes
       .filter(({ stream }) => stream === 'stderr')
       .reduce((sum, { event }) => sum + event.length, 0);
@@ -79,7 +81,7 @@ everywhere('a restartable child is replaced, and what it had is replayed', async
 });
 
 for (const ending of ['time.sleep(600)', 'os._exit(1)']) {
-  onThreads(1, `an emit that was answered is made, though ${ending} follows`, async ({ launch }) => {
+  onThreads(1, `emits are made, though ${ending} follows`, async ({ launch }) => {
     const run = await launch('through', misbehaving(`emit([7]); emit([8]); ${ending}`, { restartable: true }));
     await run.until(() => run.values('got').length === 2);
     expect(run.values('got')).toEqual([7, 8]);

@@ -25,7 +25,7 @@ test('tasks that close after a drain leave at once, and their successors repeat 
   const { java, topic, read } = given;
   await java.create(topic, 4);
   await java.write(topic, numbered(20_000));
-  // Were any member waited for, its session would outlast the test.
+  // A member that had not left would hold up the next run for a minute or more, which is longer than `noted` waits.
   const patient = { parallelism: 2, maxSpoutPending: 100, commitMs: 500, sessionTimeoutMs: 600_000 };
   const runs = [];
   for (let life = 0; life < 12; life++) {

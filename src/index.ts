@@ -1,5 +1,5 @@
 export { type ErrorCode, type Failure, WaterspoutError } from './base/errors.js';
-export type { Options } from './base/options.js';
+export type { Change, Options } from './base/options.js';
 export type { Logger } from './base/settings.js';
 export type { TransportOptions } from './base/transport-options.js';
 export type { Codec, Emit, Fields, FieldType, Key, Tuple } from './codec/fields.js';

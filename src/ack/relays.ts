@@ -1,10 +1,15 @@
-import type { ComponentNode } from '../topology/graph.js';
+import type { ComponentNode, Graph } from '../topology/graph.js';
 import { callOfAll } from './call.js';
 import type { Fault } from './fault.js';
 import { Notice } from './notice.js';
-import { newShare, type Share, treeKey, UNTRACKED } from './share.js';
+import { newShare, type PackedShare, packShare, type Share, treeKey, UNTRACKED, unpackShare } from './share.js';
 import type { Tracker, TreeOwner } from './tracker.js';
-import { TreeTable } from './tree-table.js';
+import { type PackedTable, TreeTable } from './tree-table.js';
+
+export interface PackedRelays {
+  readonly table: PackedTable;
+  readonly open: readonly { readonly slot: number; readonly maker: number; readonly parents: PackedShare[] }[];
+}
 
 /**
  * A tuple anchored to several trees starts a tree of its own, a relay, which keeps a reference to each and passes on
@@ -17,11 +22,12 @@ export class Relays implements TreeOwner {
   private readonly makers: ComponentNode[] = [];
 
   constructor(
+    private readonly owner: number,
     private readonly tracker: Tracker,
     random: () => number,
   ) {
     this.table = new TreeTable(random);
-    tracker.register(tracker.relayOwner, this);
+    tracker.register(owner, this);
   }
 
   /** A share that stands for all of `shares`. The caller releases it. */
@@ -38,7 +44,7 @@ export class Relays implements TreeOwner {
     this.makers[slot] = maker;
     const isReplay = parents.some((parent) => parent.isReplay);
     return newShare(
-      this.tracker.relayOwner,
+      this.owner,
       slot,
       this.table.generationOf(slot),
       0,
@@ -86,6 +92,26 @@ export class Relays implements TreeOwner {
     }
   }
 
+  /** They go to another executor. */
+  pack(): PackedRelays {
+    const { table, tracker } = this;
+    tracker.register(this.owner, null);
+    const open = table.openSlots().map((slot) => ({
+      slot,
+      maker: this.makers[slot].index,
+      parents: this.parents[slot].map((parent) => packShare(parent, tracker.edgeIds)),
+    }));
+    return { table: table.pack(), open };
+  }
+
+  unpack({ table, open }: PackedRelays, graph: Graph): void {
+    this.table.unpack(table);
+    for (const { slot, maker, parents } of open) {
+      this.parents[slot] = parents.map(unpackShare);
+      this.makers[slot] = graph.components[maker];
+    }
+  }
+
   private passOn(slot: number, kind: Notice, keeper = 0): void {
     for (const parent of this.parents[slot]) this.tracker.tell(parent, kind, keeper);
   }
@@ -94,7 +120,7 @@ export class Relays implements TreeOwner {
     const parents = this.parents[slot];
     if (this.table.keeperOf(slot) !== 0) {
       this.passOn(slot, Notice.resume);
-      this.tracker.expire(this.tracker.relayOwner, this.table.generationOf(slot));
+      this.tracker.expire(this.owner, this.table.generationOf(slot));
     }
     this.parents[slot] = [];
     this.table.close(slot);

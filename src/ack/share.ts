@@ -1,4 +1,5 @@
-import type { Call } from './call.js';
+import { Call } from './call.js';
+import type { EdgeIds } from './edge-ids.js';
 
 /**
  * One executor's share of a tree. All that the executor does for it, through any number of its tasks, is acked in
@@ -8,7 +9,7 @@ export interface Share {
   references: number;
   /** It will never be acked: it has failed, or belongs to no tree. */
   silent: boolean;
-  /** The spout task or relay whose table has the tree, or 0 for none. */
+  /** The number of whoever has the tree in its table (`owners.ts`), or 0 for none. */
   readonly owner: number;
   readonly slot: number;
   readonly generation: number;
@@ -38,4 +39,30 @@ export const UNTRACKED = newShare(0, 0, 0, 0, 0, false, null);
 /** A number for a tree that no other open tree has. */
 export function treeKey(owner: number, generation: number): number {
   return owner * 2 ** 32 + (generation >>> 0);
+}
+
+/** A share as plain data. */
+export type PackedShare = Omit<Share, 'references'>;
+
+/**
+ * Turns one reference into a share that another executor can settle. Nothing need be sent to the tree's owner: the last
+ * reference takes all that was owed to it, and each of the others a new edge id.
+ */
+export function packShare(share: Share, edgeIds: EdgeIds): PackedShare {
+  if (--share.references === 0 || share.silent) return { ...share };
+  const part = { ...share, low: edgeIds.next(), high: edgeIds.next() };
+  share.low ^= part.low;
+  share.high ^= part.high;
+  return part;
+}
+
+export function unpackShare({ owner, slot, generation, low, high, isReplay, call, silent }: PackedShare): Share {
+  if (owner === 0) {
+    UNTRACKED.references++;
+    return UNTRACKED;
+  }
+  const ownCall = call && new Call(call.serial, call.rpc, call.deadlineMs);
+  const share = newShare(owner, slot, generation, low, high, isReplay, ownCall);
+  share.silent = silent;
+  return share;
 }

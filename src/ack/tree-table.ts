@@ -25,10 +25,17 @@ enum Mark {
 
 const FIRST_SLOTS = 64;
 
+export interface PackedTable {
+  readonly words: Int32Array;
+  readonly size: number;
+  readonly firstFree: number;
+  readonly generation: number;
+}
+
 /** The open trees of one spout task. A tree is complete when the XOR of its edge ids is back at zero. */
 export class TreeTable {
   size = 0;
-  private words = new Int32Array(0);
+  private words: Int32Array = new Int32Array(0);
   /** By slot: when a sweep first saw the tree. */
   private seenAt = new Float64Array(0);
   private firstFree = -1;
@@ -148,6 +155,21 @@ export class TreeTable {
     const slots: number[] = [];
     for (let slot = 0; slots.length < this.size; slot++) if (this.generationOf(slot) !== 0) slots.push(slot);
     return slots;
+  }
+
+  pack(): PackedTable {
+    const { words, size, firstFree, generation } = this;
+    return { words, size, firstFree, generation };
+  }
+
+  /** Takes over another table's trees, in the same slots. Their time starts again, since that table had another clock. */
+  unpack(packed: PackedTable): void {
+    this.words = packed.words.slice();
+    this.seenAt = new Float64Array(this.words.length >> WORD_BITS);
+    this.size = packed.size;
+    this.firstFree = packed.firstFree;
+    this.generation = packed.generation;
+    for (const slot of this.openSlots()) this.touch(slot);
   }
 
   private addParks(slot: number, parks: number): number {

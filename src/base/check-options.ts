@@ -4,7 +4,7 @@ import { array, custom, gt, gte, literal, lte, maxLength, minLength, number, str
 import { MAX_THREADS } from './cores.js';
 import { isRecord } from './is-record.js';
 import { between, COUNT, checkGroup, checkValue, invalidOption, type Rule } from './option-rules.js';
-import type { LimitOptions, Options } from './options.js';
+import type { Change, LimitOptions, Options } from './options.js';
 import { preview } from './preview.js';
 import { checkTransport } from './transport-options.js';
 
@@ -58,6 +58,16 @@ export function checkOptions(given: unknown, origin: string | null): Options {
     if (tasks !== undefined) checkValue(COUNT, tasks, `parallelism of ${JSON.stringify(id)}${where}`);
   }
   return options;
+}
+
+/** Returns a copy, since the change may have to wait for its turn. */
+export function checkChange(given: unknown): Change {
+  const { parallelism, threads, workers } = RULES;
+  if (!isRecord(given))
+    throw invalidOption(`rebalance takes an object, such as { parallelism: { count: 4 } }, not ${preview(given)}`);
+  checkGroup<Change>({ parallelism, threads, workers }, given, null, ' of rebalance');
+  const change = checkOptions(given, null);
+  return { ...change, parallelism: { ...change.parallelism } };
 }
 
 /** Tasks on the host's own thread get the clone too, so that no result depends on where a task runs. */

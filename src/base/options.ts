@@ -3,7 +3,7 @@ import { defaultThreads, usableCores } from './cores.js';
 import type { Failure } from './errors.js';
 import { invalidOption } from './option-rules.js';
 import { resolvePeers } from './peer-options.js';
-import { DEFAULT_MAX_TUPLE_BYTES, type Logger, type Settings, type WaitStrategy } from './settings.js';
+import { DEFAULT_MAX_TUPLE_BYTES, type Given, type Logger, type Settings, type WaitStrategy } from './settings.js';
 import { resolveTransport, type TransportOptions } from './transport-options.js';
 
 /** Given to `start`, or to a topology's constructor as its defaults. Undefined is the same as left out. */
@@ -46,6 +46,9 @@ export interface Options {
   onFailure?: ((failure: Failure) => void) | undefined;
 }
 
+/** What a rebalance can change. What it leaves out stays as it is. */
+export type Change = Pick<Options, 'parallelism' | 'threads' | 'workers'>;
+
 export interface LimitOptions {
   /** The CPU time of each of the `workers`, in cores, from 0.01. It takes a cgroup that this process may write. */
   cpus?: number | undefined;
@@ -73,38 +76,69 @@ export function resolveSettings(defaults: unknown, options: unknown, hostWorks =
   const under = checkOptions(defaults, "the topology's defaults");
   const over = checkOptions(options, null);
   const given = merge(under, over);
-  const cores = usableCores();
   const workers = given.workers ?? 0;
   const peers = resolvePeers(given.peers, given.index, workers);
   const { cpus = null, memoryBytes = null, heapBytes = null } = merge(under.limits, over.limits);
-  const coresPerWorker = (cores - (hostWorks ? 1 : 0)) / Math.max(1, workers);
-  const wanted = given.threads ?? defaultThreads(Math.min(coresPerWorker, cpus ?? Infinity));
-  // A worker's main thread keeps its connections, and so runs none of the user's code.
-  const threads = workers > 0 || peers !== null ? Math.max(1, wanted) : wanted;
+  const limits = { cpus, memoryBytes, heapBytes };
+  const sizing = {
+    threads: given.threads ?? null,
+    ringBytes: given.ringBytes ?? null,
+    cores: usableCores(),
+    hostWorks,
+  };
   const settings: Settings = {
-    threads,
-    workers,
+    ...sized(sizing, workers, { peers, limits }),
     peers,
     index: given.index ?? 0,
-    // With less than a core for each thread, spinning would spend the quota that the work needs.
-    cores: cpus === null ? cores : Math.min(cores, cpus * workers),
     parallelism: merge(under.parallelism, over.parallelism),
     params: cloneParams(merge(under.params, over.params)),
     hasParams: over.params !== undefined,
     messageTimeoutMs: given.messageTimeoutMs ?? 30_000,
     maxSpoutPending: given.maxSpoutPending ?? 'auto',
-    ringBytes: given.ringBytes
-      ? 2 ** Math.ceil(Math.log2(given.ringBytes))
-      : defaultRingBytes(threads * Math.max(1, workers, peers?.length ?? 0)),
     maxTupleBytes: given.maxTupleBytes ?? DEFAULT_MAX_TUPLE_BYTES,
     maxOverflowBytes: given.maxOverflowBytes ?? 256 * MIB,
     maxCallBytes: given.maxCallBytes ?? 4 * MIB,
     wait: given.wait ?? 'adaptive',
     transport: resolveTransport(merge(under.transport, over.transport)),
-    limits: { cpus, memoryBytes, heapBytes },
+    limits,
   };
   checkLimitsApply(settings);
   return { settings, logger: given.logger ?? null, onFailure: given.onFailure ?? null };
+}
+
+/** Throws INVALID_OPTION. Threads that were left to their default are divided among the new number of workers. */
+export function changeSettings(settings: Settings, change: Change): Settings {
+  const { threads, workers = settings.workers, parallelism } = change;
+  const { peers } = settings;
+  if (peers !== null && change.workers !== undefined)
+    throw invalidOption('A rebalance cannot change workers among peers, since someone else starts them');
+  // Peers have agreed on a number, which may not be the one that this was given.
+  const kept = peers === null ? settings.given.threads : settings.threads;
+  const changed = {
+    ...settings,
+    ...sized({ ...settings.given, threads: threads ?? kept }, workers, settings),
+    parallelism: merge(settings.parallelism, parallelism),
+  };
+  checkLimitsApply(changed);
+  return changed;
+}
+
+/** The settings that depend on the numbers of threads and workers. */
+function sized(given: Given, workers: number, { peers, limits: { cpus } }: Pick<Settings, 'peers' | 'limits'>) {
+  const coresPerWorker = (given.cores - (given.hostWorks ? 1 : 0)) / Math.max(1, workers);
+  const wanted = given.threads ?? defaultThreads(Math.min(coresPerWorker, cpus ?? Infinity));
+  // A worker's main thread keeps its connections, and so runs none of the user's code.
+  const threads = workers > 0 || peers !== null ? Math.max(1, wanted) : wanted;
+  return {
+    given,
+    threads,
+    workers,
+    // With less than a core for each thread, spinning would spend the quota that the work needs.
+    cores: cpus === null ? given.cores : Math.min(given.cores, cpus * workers),
+    ringBytes: given.ringBytes
+      ? 2 ** Math.ceil(Math.log2(given.ringBytes))
+      : defaultRingBytes(threads * Math.max(1, workers, peers?.length ?? 0)),
+  };
 }
 
 function checkLimitsApply({ limits, threads, workers, peers }: Settings): void {

@@ -29,6 +29,10 @@ export class Queue<T> {
     return item;
   }
 
+  *[Symbol.iterator](): Generator<T> {
+    for (let i = 0; i < this.length; i++) yield this.items[(this.head + i) & (this.items.length - 1)] as T;
+  }
+
   clear(): void {
     this.items = slots(FIRST_CAPACITY);
     this.head = this.length = 0;

@@ -13,6 +13,8 @@ export interface Settings {
   readonly index: number;
   /** What the process may use, after affinity and any CPU quota. It can be a fraction. */
   readonly cores: number;
+  /** The options as they were given, for those whose defaults depend on what a rebalance can change. */
+  readonly given: Given;
   readonly parallelism: Readonly<Record<string, number>>;
   readonly params: Readonly<Record<string, unknown>>;
   /** `start` itself was given the option, if only an empty one. */
@@ -27,6 +29,15 @@ export interface Settings {
   readonly wait: WaitStrategy;
   readonly transport: TransportSettings;
   readonly limits: Limits;
+}
+
+export interface Given {
+  readonly threads: number | null;
+  readonly ringBytes: number | null;
+  /** The cores that the process may use, before `limits`. */
+  readonly cores: number;
+  /** The host feeds or reads the topology, and so needs a core of its own. */
+  readonly hostWorks: boolean;
 }
 
 export interface Address {

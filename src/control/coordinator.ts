@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import type { Clock } from '../base/clock.js';
 import { type Failure, WaterspoutError } from '../base/errors.js';
+import type { Change } from '../base/options.js';
 import { messageOf } from '../base/preview.js';
 import { deferred, isThenable } from '../base/promises.js';
 import type { Logger } from '../base/settings.js';
@@ -9,11 +10,15 @@ import { Collector, type Metrics } from '../metrics/collector.js';
 import { Observer } from '../metrics/observer.js';
 import type { Reading, RunState } from '../metrics/reading.js';
 import type { Report, Run } from '../task/runtime.js';
+import { tasksOn } from '../topology/plan.js';
 import type { Crew, CrewEvents, Death } from './crew.js';
 import { Drain } from './drain.js';
 import { Ending } from './ending.js';
+import { ending, type Governor } from './rebalance/governor.js';
+import { Rebalancer } from './rebalance/rebalancer.js';
 import { type Overseer, Recovery } from './recovery.js';
 import { Interrupted, Roster } from './roster.js';
+import type { Polling } from './settle.js';
 
 export const DEFAULT_STOP_MS = 30_000;
 
@@ -26,42 +31,45 @@ export interface Hooks {
 /** Leads a run from its start to its end, and hears all that its tasks report. */
 export class Coordinator
   extends EventEmitter<{ stopping: []; draining: []; switching: [isActive: boolean] }>
-  implements Overseer, CrewEvents
+  implements Overseer, Governor, CrewEvents
 {
   readonly collector: Collector;
   readonly untracked = new Set<number>();
   readonly checkpoints = new Map<number, unknown>();
   isActive = true;
   isStopping = false;
+  readonly roster: Roster;
+  readonly recovery: Recovery;
   private readonly observer: Observer;
-  private readonly roster: Roster;
-  private readonly recovery: Recovery;
+  private readonly rebalancer: Rebalancer;
   private readonly ending: Ending;
   private drain: Drain | null = null;
   /** The spout tasks that have not ended. */
   private readonly sources = new Set<number>();
   private inputChanged = deferred();
-  /** The latest change of `isActive`, once every spout has had it. */
+  private isDraining = false;
+  /** Changes of `isActive` and rebalances take turns. This is the end of the latest. */
   private switched: Promise<void> = Promise.resolve();
   /** What the host's async callbacks have returned. A run is not over while one of them could still fail it. */
   private readonly pendingHooks = new Set<Promise<unknown>>();
 
   constructor(
-    private readonly run: Run,
-    private readonly crew: Crew<unknown>,
+    public run: Run,
+    readonly crew: Crew<unknown>,
     private readonly clock: Clock,
     private readonly hooks: Hooks,
   ) {
     super();
-    this.collector = new Collector(run.graph, run.plan, run.board);
+    this.collector = new Collector(run.graph, run.board);
     this.observer = new Observer(run, this.collector, clock);
-    this.roster = new Roster(run, crew, {
+    this.roster = new Roster(crew, {
       report: (report) => this.report(report),
       died: (executor, death) => this.died(executor, death),
     });
-    this.recovery = new Recovery(run, this.roster, this);
-    this.ending = new Ending(run, this.roster, clock, crew, () => this.observer.close());
-    for (const executor of run.plan.executors.keys()) this.expectSpoutsOf(executor);
+    this.recovery = new Recovery(this.roster, this);
+    this.rebalancer = new Rebalancer(this);
+    this.ending = new Ending(this, this.roster, clock, crew, () => this.observer.close());
+    for (const executor of run.plan.staffed) this.expectSpoutsOf(executor);
   }
 
   get done(): Promise<void> {
@@ -72,6 +80,19 @@ export class Coordinator
     return this.ending.isClosing;
   }
 
+  get isEnding(): boolean {
+    return this.isStopping || this.isClosing || this.isDraining;
+  }
+
+  get abilities(): Abilities {
+    return (this.drain as Drain).abilities;
+  }
+
+  get threads(): number {
+    const { staffed, executors } = this.run.plan;
+    return staffed.filter((executor) => !executors[executor].onHost).length;
+  }
+
   get isReady(): boolean {
     return this.state === 'running' || this.state === 'paused';
   }
@@ -80,15 +101,10 @@ export class Coordinator
   async start(): Promise<void> {
     try {
       this.crew.begin?.(this);
-      this.roster.launchAll();
+      this.roster.launchAll(this.run.plan);
       const abilities = await this.openAll();
-      this.drain = new Drain(
-        this.roster,
-        this.run.graph.stages.length,
-        merge(abilities),
-        () => this.ending.isFailing,
-        (delayMs) => this.sleep(delayMs),
-      );
+      const polling: Polling = { ask: (question) => this.roster.ask(question), sleep: (ms) => this.sleep(ms) };
+      this.drain = new Drain(polling, this.run.graph.stages.length, merge(abilities), () => this.ending.isFailing);
     } catch (error) {
       this.fail(error);
       await this.done;
@@ -106,12 +122,30 @@ export class Coordinator
     return this.switchSpouts();
   }
 
+  rebalance(change: Change, timeoutMs: number): Promise<void> {
+    const changed = this.switched.then(() => this.rebalancer.rebalance(change, timeoutMs));
+    this.switched = changed.catch(() => {});
+    // What it waits for may never come, once the run is over.
+    return this.ending.unlessOver(changed, ending);
+  }
+
+  learn(abilities: readonly Abilities[]): void {
+    (this.drain as Drain).abilities = merge([this.abilities, ...abilities]);
+  }
+
+  adopt(run: Run): void {
+    this.run = run;
+    this.observer.adopt(run);
+    this.crew.adopt?.(run);
+  }
+
   stop(timeoutMs: number): void {
     this.ending.setDeadline(timeoutMs);
     if (this.isStopping) return;
     this.isStopping = true;
     this.isActive = false;
     this.emit('stopping');
+    this.rebalancer.interrupt();
     if (this.drain !== null) void this.switchSpouts();
     this.inputChanged.resolve();
   }
@@ -127,7 +161,10 @@ export class Coordinator
   }
 
   linkBroke(first: number, second: number, reason: string): void {
-    if (!this.isClosing) this.recovery.afterBreak(first, second, reason, this.tooLate);
+    if (this.isClosing) return;
+    const isNew = [first, second].some((executor) => this.roster.isRecruit(executor));
+    if (isNew) this.roster.refuseRecruits(`its link broke: ${reason}`);
+    else this.recovery.afterBreak(first, second, reason, this.tooLate);
   }
 
   fail(error: unknown): void {
@@ -137,6 +174,10 @@ export class Coordinator
 
   now(): number {
     return this.clock.now();
+  }
+
+  after(delayMs: number, action: () => void): () => void {
+    return this.ending.after(delayMs, action);
   }
 
   sleep(delayMs: number): Promise<void> {
@@ -164,6 +205,12 @@ export class Coordinator
     else this.observer.hear(report);
   }
 
+  expectSpoutsOf(executor: number): void {
+    const { graph, plan } = this.run;
+    for (const task of tasksOn(plan, executor))
+      if (graph.components[task.component].kind === 'spout') this.sources.add(task.id);
+  }
+
   private get state(): RunState {
     if (this.isClosing) return 'ended';
     if (this.isStopping) return 'stopping';
@@ -187,13 +234,15 @@ export class Coordinator
 
   private async lead(drain: Drain): Promise<void> {
     while (!this.isClosing) {
-      if (this.expectsInput) {
+      this.isDraining = !this.expectsInput;
+      if (!this.isDraining) {
         await this.inputChanged.promise;
         this.inputChanged = deferred();
         continue;
       }
       this.emit('draining');
       await this.switched;
+      if (this.expectsInput) continue;
       // A restarted spout may have more to emit, so an interrupted drain first asks again whether the input is over.
       if (!(await completes(drain.run()))) continue;
       await Promise.all(this.pendingHooks);
@@ -211,7 +260,6 @@ export class Coordinator
 
   private died(executor: number, death: Death): void {
     this.observer.noteDeath(executor, death);
-    this.expectSpoutsOf(executor);
     // Peers come and go at another's will, so losing one says nothing about whether the topology can start.
     const mayRejoin = this.drain === null && !this.isClosing && death.isOfProcess && this.run.settings.peers !== null;
     this.recovery.afterDeath(executor, death, mayRejoin ? null : this.tooLate);
@@ -221,12 +269,6 @@ export class Coordinator
   private get tooLate(): string | null {
     if (this.drain === null) return 'it had not started yet';
     return this.isClosing || this.drain.hasFinished ? 'it was already finishing' : null;
-  }
-
-  private expectSpoutsOf(executor: number): void {
-    const { graph, plan } = this.run;
-    for (const task of plan.tasks)
-      if (task.executor === executor && graph.components[task.component].kind === 'spout') this.sources.add(task.id);
   }
 
   private callHook(name: string, hook: () => unknown): void {

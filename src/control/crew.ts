@@ -1,5 +1,6 @@
+import type { Change } from '../base/options.js';
 import type { Commands } from '../executor/commands.js';
-import { createLink, type LinkEnd } from '../link/ring-link.js';
+import type { LinkEnd } from '../link/ring-link.js';
 import type { Sighting } from '../metrics/lookout.js';
 import type { Reading } from '../metrics/reading.js';
 import type { Report, Run } from '../task/runtime.js';
@@ -39,6 +40,7 @@ export interface CrewEvents {
   linkBroke(first: number, second: number, reason: string): void;
   stop(timeoutMs: number): void;
   setActive(isActive: boolean): Promise<void>;
+  rebalance(change: Change, timeoutMs: number): Promise<void>;
   observe(stacksOf: readonly number[]): Promise<Reading>;
 }
 
@@ -51,15 +53,16 @@ export interface Crew<End = LinkEnd> {
   begin?(events: CrewEvents): void;
   /** Every task is open. */
   started?(): void;
+  /** A rebalance is about to launch executors for this run. */
+  prepare?(next: Run): Promise<void>;
+  /** It is done or called off, and this is the run from now on. Links to any other executors are no more. */
+  adopt?(run: Run): void;
+  /** After that, once those executors have ended: ends the processes that have none left. */
+  tidy?(): Promise<void>;
   /** Brings the board up to date with executors that keep one of their own. */
   refresh?(): Promise<void>;
   /** The same, and gives what the lookouts of the other processes see, of those that answer. */
   look?(stacksOf: readonly number[]): Promise<Sighting[]>;
   /** The run is over, with this error or with undefined. */
   disband?(error: unknown): Promise<void>;
-}
-
-/** A crew in one process. */
-export function ringCrew({ settings }: Run, launch: Launch): Crew {
-  return { launch, link: () => createLink(settings.ringBytes) };
 }

@@ -1,8 +1,5 @@
-import type { Abilities, Settling, Tally } from '../executor/commands.js';
-import type { Roster } from './roster.js';
-
-/** Between waves, while the only thing left is a frame that a slow link has not delivered. */
-const AWAIT_FRAMES_MS = 2;
+import type { Abilities, Settling } from '../executor/commands.js';
+import { type Polling, settle } from './settle.js';
 
 /**
  * The way from the last tuple to the point where tasks can close: a last tick, and `finish` stage by stage.
@@ -13,12 +10,11 @@ export class Drain {
   hasFinished = false;
 
   constructor(
-    private readonly roster: Roster,
+    private readonly polling: Polling,
     private readonly stages: number,
-    private readonly abilities: Abilities,
+    public abilities: Abilities,
     /** The run is going to fail, so no `finish` may pass off part of the input as the whole. */
     private readonly isFailing: () => boolean,
-    private readonly sleep: (delayMs: number) => Promise<void>,
   ) {}
 
   async run(): Promise<void> {
@@ -39,7 +35,7 @@ export class Drain {
     for (let round = 0, before = -1; emits !== before && this.abilities.tick.length > 0; round++) {
       before = emits;
       for (const stage of this.abilities.tick) {
-        await this.roster.ask((member) => member.tick(stage, round > 0));
+        await this.polling.ask((member) => member.tick(stage, round > 0));
         emits = await this.settle({});
       }
     }
@@ -59,29 +55,16 @@ export class Drain {
     await this.settle({ heldBefore: stage });
     await this.settle({ heldBefore: stage, sealsBefore: stage });
     if (!this.abilities.tick.includes(stage)) return;
-    await this.roster.ask((member) => member.tick(stage, true));
+    await this.polling.ask((member) => member.tick(stage, true));
     await this.settle({ heldBefore: stage });
   }
 
   private async finish(stage: number): Promise<void> {
-    await this.roster.ask((member) => member.finish(stage));
+    await this.polling.ask((member) => member.finish(stage));
   }
 
-  /**
-   * Waits until nothing is queued, running or on its way anywhere, and returns how much the spouts have emitted.
-   * Executors answer at different moments, so one wave can miss a frame. Two waves with equal counts cannot.
-   */
-  private async settle(progress: Partial<Settling>): Promise<number> {
+  private settle(progress: Partial<Settling>): Promise<number> {
     const { hasFinished } = this;
-    const settling = { heldBefore: 0, sealsBefore: 0, sealsSpouts: hasFinished, hasFinished, ...progress };
-    for (let before: Tally | null = null; ; ) {
-      const tallies = await this.roster.ask((member) => member.settle(settling));
-      const total = (count: keyof Tally) => tallies.reduce((sum, tally) => sum + tally[count], 0);
-      const now = { sent: total('sent'), received: total('received'), spoutEmits: total('spoutEmits') };
-      const isStill = before?.sent === now.sent && before.received === now.received;
-      if (now.sent === now.received && (tallies.length === 1 || isStill)) return now.spoutEmits;
-      if (isStill) await this.sleep(AWAIT_FRAMES_MS);
-      before = now;
-    }
+    return settle(this.polling, { sealsSpouts: hasFinished, hasFinished, ...progress });
   }
 }

@@ -1,6 +1,6 @@
 import type { Clock } from '../base/clock.js';
 import { WaterspoutError } from '../base/errors.js';
-import { deferred } from '../base/promises.js';
+import { deferred, unlessCalled } from '../base/promises.js';
 import type { Run } from '../task/runtime.js';
 import type { Crew } from './crew.js';
 import { listLeftovers, unclosedTasks, unfinishedWork } from './leftovers.js';
@@ -19,10 +19,10 @@ export class Ending {
   /** What a stop gave up on. */
   private unfinished: string[] | null = null;
   private isOver = false;
-  private readonly cancelTimers = new Set<() => void>();
+  private readonly cancelWaits = new Set<() => void>();
 
   constructor(
-    private readonly run: Run,
+    private readonly coordinator: { readonly run: Run },
     private readonly roster: Roster,
     private readonly clock: Clock,
     private readonly crew: Pick<Crew, 'disband'>,
@@ -40,14 +40,25 @@ export class Ending {
     return this.errors.length > 0;
   }
 
-  /** A timer that does not outlive the run. */
-  after(delayMs: number, action: () => void): void {
-    if (this.isOver) return;
-    const cancel = this.clock.after(delayMs, () => {
-      this.cancelTimers.delete(cancel);
+  /** A timer that does not outlive the run. Returns the way to cancel it. */
+  after(delayMs: number, action: () => void): () => void {
+    if (this.isOver) return () => {};
+    const cancel = () => {
+      this.cancelWaits.delete(cancel);
+      cancelTimer();
+    };
+    const cancelTimer = this.clock.after(delayMs, () => {
+      this.cancelWaits.delete(cancel);
       action();
     });
-    this.cancelTimers.add(cancel);
+    this.cancelWaits.add(cancel);
+    return cancel;
+  }
+
+  /** Settles as `work` does, or rejects with what `errorOf` gives if the run is over first. */
+  unlessOver<T>(work: Promise<T>, errorOf: () => unknown): Promise<T> {
+    const giveUp = () => Promise.reject(errorOf());
+    return this.isOver ? Promise.race([giveUp(), work]) : unlessCalled(this.cancelWaits, work, giveUp);
   }
 
   /** The run will fail with this, unless it has an error already, or a stop has given up and caused this one. */
@@ -74,13 +85,13 @@ export class Ending {
     this.after(timeoutMs - reserveMs, () => {
       // Set only now: Node can fire overdue timers out of order, and a run that concludes first never closes its tasks.
       this.after(reserveMs, () => this.timeOut(timeoutMs));
-      if (!this.isClosing) this.unfinished = unfinishedWork(this.run);
+      if (!this.isClosing) this.unfinished = unfinishedWork(this.coordinator.run);
       this.close();
     });
   }
 
   private timeOut(timeoutMs: number): void {
-    const leftovers = [...(this.unfinished ?? []), ...unclosedTasks(this.run)];
+    const leftovers = [...(this.unfinished ?? []), ...unclosedTasks(this.coordinator.run)];
     const what =
       leftovers.length > 0
         ? listLeftovers(leftovers)
@@ -92,7 +103,7 @@ export class Ending {
   private async conclude(): Promise<void> {
     if (this.isOver) return;
     this.isOver = true;
-    for (const cancel of this.cancelTimers) cancel();
+    for (const cancel of this.cancelWaits) cancel();
     this.roster.abandon();
     this.onOver();
     const { errors } = this;

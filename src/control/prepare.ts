@@ -9,11 +9,8 @@ import type { Hooks } from './coordinator.js';
 /** Checks a topology and its options, and plans the run. Nothing has started yet. */
 export function prepareRun(topology: unknown, options: unknown): { run: Run; hooks: Hooks } {
   const graph = graphOf(topology);
-  const { settings, logger, onFailure } = resolveSettings(
-    graph.defaults,
-    options,
-    graph.components.some((node) => node.port !== null),
-  );
+  const hostWorks = graph.components.some((node) => node.port !== null);
+  const { settings, logger, onFailure } = resolveSettings(graph.defaults, options, hostWorks);
   const plan = makePlan(graph, settings);
   const run = {
     graph,

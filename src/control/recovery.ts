@@ -1,9 +1,8 @@
-import type { Fault } from '../ack/fault.js';
+import { type Fault, packFault, unpackFault } from '../ack/fault.js';
 import { WaterspoutError } from '../base/errors.js';
-import { packError, unpackError } from '../base/portable-error.js';
 import { messageOf } from '../base/preview.js';
 import type { Report, Run } from '../task/runtime.js';
-import type { TaskPlan } from '../topology/plan.js';
+import { type TaskPlan, tasksOn } from '../topology/plan.js';
 import { nameOf } from '../topology/refusal.js';
 import { listTasks } from '../topology/task-label.js';
 import type { Death } from './crew.js';
@@ -12,11 +11,13 @@ import type { Roster } from './roster.js';
 
 /** What recovery needs of the coordinator. */
 export interface Overseer {
+  readonly run: Run;
   readonly isActive: boolean;
   readonly isClosing: boolean;
   /** The tasks that have emitted tuples that belong to no tree. */
   readonly untracked: ReadonlySet<number>;
   readonly checkpoints: ReadonlyMap<number, unknown>;
+  expectSpoutsOf(executor: number): void;
   now(): number;
   /** Never resolves if the run is over first. */
   sleep(delayMs: number): Promise<void>;
@@ -24,24 +25,43 @@ export interface Overseer {
   fail(error: unknown): void;
 }
 
+/** By executor: the tasks of the plan before a rebalance that it had not passed on. */
+type Unsaved = ReadonlyMap<number, readonly TaskPlan[]>;
+
 /** Decides what the death of an executor means, and brings it back if that loses nothing in silence. */
 export class Recovery {
-  private readonly limits: RestartLimit[];
-  private readonly ackedBefore: number[];
+  /** By executor. */
+  private readonly limits: RestartLimit[] = [];
+  private readonly ackedBefore: number[] = [];
+  /** Null, except while a rebalance is between two plans. */
+  private postponed: ((unsaved: Unsaved) => void)[] | null = null;
 
   constructor(
-    private readonly run: Run,
     private readonly roster: Roster,
     private readonly overseer: Overseer,
-  ) {
-    this.limits = run.plan.executors.map(() => new RestartLimit());
-    this.ackedBefore = run.plan.executors.map(() => 0);
+  ) {}
+
+  postpone(): void {
+    this.postponed = [];
+  }
+
+  catchUp(unsaved: Unsaved): void {
+    const postponed = this.postponed ?? [];
+    this.postponed = null;
+    for (const judge of postponed) judge(unsaved);
   }
 
   /** `tooLate` says why nothing can be restarted at this point of the run, or is null. */
-  afterDeath(executor: number, death: Death, tooLate: string | null): void {
+  afterDeath(executor: number, death: Death, tooLate: string | null, unsaved?: Unsaved): void {
+    if (this.postponed !== null && tooLate === null) {
+      this.postponed.push((atTheEnd) => this.afterDeath(executor, death, null, atTheEnd));
+      return;
+    }
     const { graph, plan } = this.run;
-    const tasks = plan.tasks.filter((task) => task.executor === executor);
+    const own = tasksOn(plan, executor);
+    const tasks = [...own, ...(unsaved?.get(executor) ?? []).filter(({ id }) => !own.some((task) => task.id === id))];
+    if (tasks.length === 0) return;
+    this.overseer.expectSpoutsOf(executor);
     const fixed = tasks.filter((task) => !graph.components[task.component].restartable);
     const verdict =
       tooLate ??
@@ -53,17 +73,12 @@ export class Recovery {
       this.overseer.fail(new WaterspoutError('FATAL', message, { cause: death.cause }));
       return;
     }
-    const culprit = death.task === undefined ? tasks[0] : plan.tasks[death.task - 1];
+    const culprit = death.task === undefined ? tasks[0] : (plan.tasks.at(death.task - 1) ?? tasks[0]);
     const isKnown = death.task !== undefined || tasks.every((task) => task.component === culprit.component);
     const component = isKnown ? graph.components[culprit.component].id : null;
-    // What users throw may not be fit to cross threads.
-    const fault: Fault = {
-      kind: 'lost',
-      component,
-      message: death.message,
-      place: null,
-      cause: unpackError(packError(death.cause)),
-    };
+    const fault = unpackFault(
+      packFault({ kind: 'lost', component, message: death.message, place: null, cause: death.cause }),
+    );
     const fields = { tasks: tasks.map(({ id }) => id), backoffMs: verdict, err: death.cause };
     this.overseer.report({
       type: 'log',
@@ -71,12 +86,20 @@ export class Recovery {
       fields,
       message: `${death.message}\nRestarting ${listTasks(graph, tasks)}.`,
     });
-    this.replace(executor, fault, verdict).catch((error) => this.overseer.fail(error));
+    // What was on its way between the two plans could have been for any tree.
+    const failLost = () => this.failLost(tasks, fault, unsaved !== undefined);
+    const recovered = own.length > 0 ? this.replace(executor, failLost, verdict) : this.roster.during(failLost);
+    recovered.catch((error) => this.overseer.fail(error));
   }
 
   /** Both executors live on. `tooLate` is as for a death. */
   afterBreak(first: number, second: number, reason: string, tooLate: string | null): void {
+    if (this.postponed !== null && tooLate === null) {
+      this.postponed.push(() => this.afterBreak(first, second, reason, null));
+      return;
+    }
     const { overseer, roster, run } = this;
+    if (![first, second].every((executor) => run.plan.staffed.includes(executor))) return;
     const [one, other] = [first, second].map((executor) => run.plan.executors[executor].worker).sort((a, b) => a - b);
     const message = `The link between workers ${one} and ${other} broke: ${reason}`;
     if (tooLate !== null) {
@@ -92,21 +115,26 @@ export class Recovery {
       message: `${message}\nReconnecting.`,
     });
     const fault: Fault = { kind: 'lost', component: null, message, place: null };
-    roster.mend(first, second, () => this.failLost([first, second], fault)).catch((error) => overseer.fail(error));
+    const tasks = [first, second].flatMap((executor) => tasksOn(run.plan, executor));
+    roster.mend(first, second, () => this.failLost(tasks, fault, false)).catch((error) => overseer.fail(error));
   }
 
-  private async failLost(executors: readonly number[], fault: Fault): Promise<void> {
-    this.reportUntracked(
-      this.run.plan.tasks.filter((task) => executors.includes(task.executor)),
-      fault,
-    );
-    await this.roster.tell((member) => member.failLost(executors, fault));
+  private get run(): Run {
+    return this.overseer.run;
+  }
+
+  private async failLost(tasks: readonly TaskPlan[], fault: Fault, failsAll: boolean): Promise<void> {
+    this.reportUntracked(tasks, fault);
+    const bolts = tasks.map((task) => task.component).filter((at) => this.run.graph.components[at].kind === 'bolt');
+    const components = [...new Set(failsAll ? this.run.graph.components.keys() : bolts)];
+    await this.roster.tell((member) => member.failLost(components, fault));
   }
 
   private backoffOf(executor: number, tasks: readonly TaskPlan[]): number | string {
     const acked = tasks.reduce((sum, task) => sum + this.run.board.ofTask(task.id, 'acked'), 0);
-    const madeProgress = acked > this.ackedBefore[executor];
+    const madeProgress = acked > (this.ackedBefore[executor] ?? 0);
     this.ackedBefore[executor] = acked;
+    this.limits[executor] ??= new RestartLimit();
     return this.limits[executor].afterDeath(this.overseer.now(), madeProgress);
   }
 
@@ -117,7 +145,7 @@ export class Recovery {
     const source = graph.components.find(
       (node) =>
         (lost.has(node) || [...node.downstream].some((bolt) => lost.has(bolt))) &&
-        plan.components[node.index].tasks.some((task) => this.overseer.untracked.has(task.id)),
+        plan.tasks.some((task) => task.component === node.index && this.overseer.untracked.has(task.id)),
     );
     if (source === undefined) return;
     const message =
@@ -131,11 +159,11 @@ export class Recovery {
     });
   }
 
-  private async replace(executor: number, fault: Fault, backoffMs: number): Promise<void> {
+  private async replace(executor: number, failLost: () => Promise<void>, backoffMs: number): Promise<void> {
     const { roster, overseer } = this;
     // Trees fail only once nobody sends into the old rings, or their replays could be lost the same way.
     await roster.relink(executor);
-    await this.failLost([executor], fault);
+    await failLost();
     await overseer.sleep(backoffMs);
     if (overseer.isClosing) return;
     const member = roster.launchOne(executor);

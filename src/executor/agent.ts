@@ -1,13 +1,17 @@
 import type { Fault } from '../ack/fault.js';
-import type { Deferred } from '../base/promises.js';
-import { deferred } from '../base/promises.js';
+import { isRelayOwner } from '../ack/owners.js';
+import { type Deferred, deferred } from '../base/promises.js';
 import type { Waiter } from '../link/addon-types.js';
+import type { Link } from '../link/link.js';
 import { type LinkEnd, openLink } from '../link/ring-link.js';
-import { TaskCell } from '../metrics/board.js';
+import { Board, TaskCell } from '../metrics/board.js';
+import type { BoltTask } from '../task/bolt-task.js';
 import { Gate } from '../task/gate.js';
 import type { Run } from '../task/runtime.js';
 import type { ComponentNode } from '../topology/graph.js';
-import type { Abilities, Commands, Settling, Tally } from './commands.js';
+import { tasksOn } from '../topology/plan.js';
+import { Changeover } from './changeover.js';
+import type { Abilities, Commands, Epoch, Settling, Steps, Tally } from './commands.js';
 import { DutyLoop } from './duty-loop.js';
 import { Executor, type Surroundings } from './executor.js';
 import { idlerFor } from './idler.js';
@@ -21,19 +25,25 @@ export interface Environment extends Omit<Surroundings, 'wake'> {
 export class Agent implements Commands {
   private readonly executor: Executor;
   private readonly loop: DutyLoop;
-  private readonly waiter: Waiter | null;
+  private waiter: Waiter | null = null;
+  private changeover: Changeover | null = null;
   private opening: Promise<Abilities> | null = null;
   private probe: { readonly settling: Settling; readonly answer: Deferred<Tally> } | null = null;
 
-  constructor(run: Run, index: number, ends: ReadonlyMap<number, LinkEnd>, environment: Environment) {
-    const { clock } = environment;
-    this.waiter = ends.size > 0 ? environment.createWaiter(() => this.loop.wakeNow()) : null;
-    const awaitsAcks = () => this.executor.spouts.some(({ trees }) => trees.table.size > 0);
-    const loop = new DutyLoop(clock, idlerFor(this.waiter, run, index, awaitsAcks), () => this.answerProbe());
-    const links = new Map([...ends].map(([other, end]) => [other, openLink(end, this.waiter)]));
-    this.loop = loop;
-    this.executor = new Executor(run, index, links, { ...environment, wake: () => loop.wake() });
-    loop.start(this.executor);
+  /** It does nothing until it is told to `open`, or a rebalance lets it `enter`. */
+  constructor(
+    run: Run,
+    index: number,
+    ends: ReadonlyMap<number, LinkEnd>,
+    private readonly environment: Environment,
+  ) {
+    this.executor = new Executor(run, index, { ...environment, wake: () => this.loop.wake() });
+    this.loop = new DutyLoop(environment.clock, this.executor, () => this.answerProbe());
+    for (const [other, end] of ends) this.executor.post.connect(other, this.openLink(end));
+  }
+
+  get board(): Board {
+    return this.executor.board;
   }
 
   /** A start that the loss of a peer has interrupted asks again. */
@@ -43,11 +53,13 @@ export class Agent implements Commands {
   }
 
   private async openTasks(restored: ReadonlyMap<number, unknown>): Promise<Abilities> {
-    const { tasks, bolts } = this.executor;
-    await Promise.all(tasks.map((task) => task.open(restored.get(task.id))));
-    const stagesWith = (method: 'tick' | 'finish') =>
-      bolts.filter(({ bolt }) => bolt[method]).map(({ node }) => node.stage);
-    return { tick: stagesWith('tick'), finish: stagesWith('finish') };
+    const { executor } = this;
+    const tasks = tasksOn(executor.plan, executor.executor).map(({ id }) => executor.newTask(id, executor.run));
+    executor.adopt(executor.run, executor.newRouter(executor.run, tasks), tasks);
+    for (const task of tasks) executor.book.equip(task);
+    this.resume();
+    await Promise.all(executor.tasks.map((task) => task.open(restored.get(task.id))));
+    return abilitiesOf(executor.bolts);
   }
 
   async setActive(isActive: boolean): Promise<void> {
@@ -76,25 +88,52 @@ export class Agent implements Commands {
 
   async relink(dead: number, end: LinkEnd): Promise<void> {
     const { executor } = this;
-    executor.router.relink(dead, openLink(end, this.waiter));
+    const peer = executor.post.connect(dead, this.openLink(end));
+    executor.router?.relink(peer);
     executor.dropInputs((share) => executor.tracker.executorOf(share.owner) === dead);
     this.loop.wake();
   }
 
-  async failLost(lost: readonly number[], fault: Fault): Promise<void> {
-    const { plan, spouts, relays } = this.executor;
+  async failLost(components: readonly number[], fault: Fault): Promise<void> {
+    const { executor } = this;
     const reachesDead = ({ downstream }: ComponentNode) =>
-      [...downstream].some((bolt) => plan.components[bolt.index].tasks.some((task) => lost.includes(task.executor)));
-    for (const spout of spouts) if (reachesDead(spout.node)) spout.trees.failAll(fault);
-    relays.failThoseOf(reachesDead, fault);
+      [...downstream].some(({ index }) => components.includes(index));
+    for (const spout of executor.spouts) if (reachesDead(spout.node)) spout.trees.failAll(fault);
+    executor.relayTables.failThoseOf(reachesDead, fault);
+    // No tree is left then, and a relay that was lost on its way to another executor cannot say so itself.
+    if (components.length === executor.graph.components.length) executor.dropInputs(({ owner }) => isRelayOwner(owner));
     this.loop.wake();
   }
 
+  async survey(): Promise<number[]> {
+    const { spouts, bolts } = this.executor;
+    const tasks = [...spouts.filter(({ spout }) => spout.handOver), ...bolts.filter(({ state }) => state !== null)];
+    return tasks.map(({ node }) => node.index);
+  }
+
+  async prepare({ plan, settings, memory }: Epoch, ends: ReadonlyMap<number, LinkEnd>): Promise<Abilities> {
+    const { executor, loop } = this;
+    const isNew = executor.plan.epoch === plan.epoch;
+    const next = isNew ? executor.run : { ...executor.run, plan, settings, board: new Board(plan, memory) };
+    for (const [other, end] of ends) executor.post.introduce(other, this.openLink(end));
+    const changeover = new Changeover(executor, next, { suspend: () => loop.suspend(), resume: () => this.resume() });
+    this.changeover = changeover;
+    await changeover.openBolts();
+    return abilitiesOf(changeover.arrivingBolts);
+  }
+
+  change<Step extends keyof Steps>(step: Step, ...args: Parameters<Steps[Step]>): ReturnType<Steps[Step]> {
+    const { changeover } = this;
+    if (step === 'enter' || step === 'cancel') this.changeover = null;
+    // It has replaced one that died in the rebalance, or has closed, and has nothing to give or undo.
+    if (changeover === null) return Promise.resolve([]) as ReturnType<Steps[Step]>;
+    return Reflect.apply(changeover[step], changeover, args);
+  }
+
   async close(): Promise<void> {
-    const { executor } = this;
+    const { executor, changeover } = this;
     this.stop();
-    const closings = await Promise.allSettled(executor.tasks.map((task) => task.close()));
-    for (const closing of closings) if (closing.status === 'rejected') throw closing.reason;
+    await Promise.all([changeover?.discardArrivals(), executor.closeTasks(executor.tasks)]);
   }
 
   /** No more cycles, and no calls to the user's code. */
@@ -102,6 +141,19 @@ export class Agent implements Commands {
     this.executor.halt();
     this.executor.post.close();
     this.loop.stop();
+    this.waiter?.close();
+    this.changeover = null;
+  }
+
+  private resume(): void {
+    const { executor } = this;
+    const awaitsAcks = () => executor.spouts.some(({ trees }) => trees.table.size > 0);
+    this.loop.resume(idlerFor(this.waiter, executor, executor.executor, awaitsAcks));
+  }
+
+  private openLink(end: LinkEnd): Link {
+    this.waiter ??= this.environment.createWaiter(() => this.loop.wakeNow());
+    return openLink(end, this.waiter);
   }
 
   private boltsOf(stage: number) {
@@ -123,4 +175,10 @@ export class Agent implements Commands {
       spoutEmits: spouts.reduce((sum, { cells, at }) => sum + cells[at + TaskCell.emitted], 0),
     });
   }
+}
+
+function abilitiesOf(bolts: readonly BoltTask[]): Abilities {
+  const stagesWith = (method: keyof Abilities) =>
+    bolts.filter(({ bolt }) => bolt[method]).map(({ node }) => node.stage);
+  return { tick: stagesWith('tick'), finish: stagesWith('finish') };
 }

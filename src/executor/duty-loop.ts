@@ -1,5 +1,5 @@
 import type { Clock } from '../base/clock.js';
-import type { Idler } from '../link/idler.js';
+import { Idler } from '../link/idler.js';
 import { ExecutorCell, Idling } from '../metrics/board.js';
 import type { Executor } from './executor.js';
 
@@ -12,25 +12,35 @@ export class DutyLoop {
   private isAwake = false;
   /** Something made work that the latest cycle may not have seen. */
   private isWanted = false;
+  /** It begins so, and is so again between two epochs. */
+  private isSuspended = true;
   private isStopped = false;
   private justWorked = false;
   private timerAt = Infinity;
   private cancelTimer = () => {};
-  private executor!: Executor;
+  private idler = new Idler(null, 'park');
   private idleSinceAt = 0;
   private idlingAt = 0;
 
   constructor(
     private readonly clock: Clock,
-    private readonly idler: Idler,
+    private readonly executor: Executor,
     private readonly afterCycle: () => void,
   ) {}
 
-  start(executor: Executor): void {
-    this.executor = executor;
+  /** By the executor's present epoch. */
+  resume(idler: Idler): void {
+    const { executor } = this;
+    this.idler.unpark();
+    this.idler = idler;
+    this.isSuspended = false;
     this.idleSinceAt = executor.board.executorAt(executor.executor) + ExecutorCell.idleSince;
     this.idlingAt = executor.board.executorAt(executor.executor) + ExecutorCell.idling;
     this.wake();
+  }
+
+  suspend(): void {
+    this.isSuspended = true;
   }
 
   wake(): void {
@@ -48,13 +58,13 @@ export class DutyLoop {
   stop(): void {
     this.isStopped = true;
     this.cancelTimer();
-    this.idler.close();
   }
 
   private readonly turn = (): void => {
     if (this.isStopped) return;
     const { executor, idler } = this;
-    this.isAwake = true;
+    this.isAwake = !this.isSuspended;
+    if (this.isSuspended) return;
     idler.unpark();
     const dueAt = this.cycle();
     if (dueAt > executor.now) {

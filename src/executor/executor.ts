@@ -1,9 +1,9 @@
-import { Relays } from '../ack/relays.js';
+import { RelayTables } from '../ack/relay-tables.js';
 import type { Share } from '../ack/share.js';
 import { Tracker } from '../ack/tracker.js';
 import type { Clock } from '../base/clock.js';
-import type { Link } from '../link/link.js';
 import { ExecutorCell, TaskCell } from '../metrics/board.js';
+import { CodeBook } from '../routing/code-book.js';
 import { Post } from '../routing/post.js';
 import { Router } from '../routing/router.js';
 import { BoltTask } from '../task/bolt-task.js';
@@ -41,9 +41,9 @@ const OPEN_INPUTS_PER_MS = 2000;
 /** The tasks of one thread, and the duty cycle that gives each a bounded step. */
 export class Executor implements Runtime {
   readonly graph = this.run.graph;
-  readonly plan = this.run.plan;
-  readonly settings = this.run.settings;
-  readonly board = this.run.board;
+  plan = this.run.plan;
+  settings = this.run.settings;
+  board = this.run.board;
   readonly logs = this.run.logs;
   readonly takesFailures = this.run.takesFailures;
   readonly onEmit = this.run.onEmit;
@@ -51,15 +51,21 @@ export class Executor implements Runtime {
   readonly random = this.surroundings.random;
   now = this.clock.now();
   isDraining = false;
+  isPaused = false;
+  isHalted = false;
   hasFinished = false;
   readonly post = new Post(this);
-  readonly tracker = new Tracker(this.plan, this.executor, this.post, this.random);
-  readonly relays = new Relays(this.tracker, this.random);
-  readonly spouts: SpoutTask[] = [];
+  readonly tracker = new Tracker(this.plan, this.post, this.random);
+  readonly relayTables = new RelayTables(this.plan, this.executor, this.tracker, this.random);
+  readonly relays = this.relayTables.own;
+  readonly book = new CodeBook();
+  spouts: readonly SpoutTask[] = [];
   /** Upstream first, so that a tuple can pass through all of them in one cycle. */
-  readonly bolts: BoltTask[] = [];
-  readonly tasks: readonly Task[];
-  readonly router: Router;
+  bolts: readonly BoltTask[] = [];
+  tasks: readonly Task[] = [];
+  /** Null until it has its first tasks. */
+  router: Router | null = null;
+  private closings = Promise.resolve();
   private turnEnd = 0;
   private resumesLeft = 0;
   private stepMs = STEP_MS;
@@ -71,22 +77,54 @@ export class Executor implements Runtime {
   /** Some task's step in this cycle ended with work left. */
   private isLoaded = false;
 
-  /** `links` has one for every other executor, by its index. */
   constructor(
-    private readonly run: Run,
+    public run: Run,
     readonly executor: number,
-    links: ReadonlyMap<number, Link>,
     private readonly surroundings: Surroundings,
-  ) {
-    for (const [other, link] of links) this.post.connect(other, link);
-    for (const plan of this.plan.tasks.filter((task) => task.executor === executor)) {
-      const node = this.graph.components[plan.component];
-      if (node.kind === 'spout') this.spouts.push(new SpoutTask(node, plan, this));
-      else this.bolts.push(new BoltTask(node, plan, this));
+  ) {}
+
+  newTask(id: number, run: Run): Task {
+    const plan = run.plan.tasks[id - 1];
+    const node = run.graph.components[plan.component];
+    return node.kind === 'spout' ? new SpoutTask(node, plan, this, run) : new BoltTask(node, plan, this, run);
+  }
+
+  newRouter(run: Run, tasks: readonly Task[]): Router {
+    const bolts = tasks.filter((task) => task instanceof BoltTask);
+    return new Router(this, run, this.post, this.book, bolts);
+  }
+
+  /** Puts an epoch in force, with these tasks. */
+  adopt(run: Run, router: Router, tasks: readonly Task[]): void {
+    if (run !== this.run) {
+      run.board.copyExecutor(this.executor, this.board);
+      Object.assign(this, { run, plan: run.plan, settings: run.settings, board: run.board });
+      this.tracker.adopt(run.plan);
+      this.relayTables.adopt(run.plan);
+      this.post.keepOnly(run.plan.staffed);
+      for (const task of tasks) task.moveTo(run);
     }
-    this.bolts.sort((first, second) => first.node.stage - second.node.stage);
+    this.router = router;
+    router.enact();
+    this.setTasks(tasks);
+  }
+
+  setTasks(tasks: readonly Task[]): void {
+    this.spouts = tasks.filter((task) => task instanceof SpoutTask);
+    this.bolts = tasks
+      .filter((task) => task instanceof BoltTask)
+      .sort((one, other) => one.node.stage - other.node.stage);
     this.tasks = [...this.spouts, ...this.bolts];
-    this.router = new Router(this, this.post, this.tasks);
+    for (const { trees } of this.spouts) this.tracker.register(trees.owner, trees);
+  }
+
+  /** They get no more steps. Rejects with the first error, once all are closed. */
+  async closeTasks(tasks: readonly Task[]): Promise<void> {
+    const closings = Promise.allSettled(tasks.map((task) => task.close()));
+    this.setTasks(this.tasks.filter((task) => !tasks.includes(task)));
+    this.closings = Promise.all([this.closings, closings]).then(() => {});
+    await this.closings;
+    for (const closing of await closings) if (closing.status === 'rejected') throw closing.reason;
   }
 
   /** When a cycle is next needed, unless something wakes the executor first. */
@@ -149,13 +187,14 @@ export class Executor implements Runtime {
 
   /** The run is ending with an error: no task takes another tuple. */
   halt(): void {
+    this.isHalted = true;
     for (const task of this.tasks) task.gate |= Gate.closed;
   }
 
   /** Lets go of the inputs and relays of trees that are over. */
   dropInputs(isOver: (share: Share) => boolean): void {
     for (const bolt of this.bolts) bolt.inputs.dropExpired(isOver);
-    this.relays.dropExpired(isOver);
+    this.relayTables.dropExpired(isOver);
   }
 
   private show(): void {
@@ -175,7 +214,7 @@ export class Executor implements Runtime {
 
   private dropExpired(): void {
     const { tracker } = this;
-    const open = this.bolts.reduce((sum, bolt) => sum + bolt.inputs.size, this.relays.table.size);
+    const open = this.bolts.reduce((sum, bolt) => sum + bolt.inputs.size, this.relayTables.size);
     this.nextExpiryAt = this.now + open / OPEN_INPUTS_PER_MS;
     // A relay that expires here adds its own tree, which must stay for the next time.
     const known = [...tracker.expired];

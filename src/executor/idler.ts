@@ -13,10 +13,10 @@ export function idlerFor(
   awaitsAcks: () => boolean,
 ): Idler {
   const { worker } = plan.executors[executor];
-  const onThisMachine = plan.executors.filter((other) => settings.peers === null || other.worker === worker);
+  const onThisMachine = plan.staffed.filter((at) => settings.peers === null || plan.executors[at].worker === worker);
+  if (plan.staffed.length === 1) return new Idler(null, 'park');
   const hasCore = onThisMachine.length <= settings.cores;
-  if (waiter === null || settings.wait === 'park' || (!hasCore && settings.wait !== 'spin'))
-    return new Idler(waiter, 'park');
+  if (settings.wait === 'park' || (!hasCore && settings.wait !== 'spin')) return new Idler(waiter, 'park');
   return plan.executors[executor].onHost ? new HostIdler(waiter, awaitsAcks) : new Idler(waiter, settings.wait);
 }
 
@@ -29,7 +29,7 @@ class HostIdler extends Idler {
   private isWatching = false;
 
   constructor(
-    waiter: Waiter,
+    waiter: Waiter | null,
     private readonly awaitsAcks: () => boolean,
   ) {
     super(waiter, 'park');

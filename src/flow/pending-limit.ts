@@ -33,7 +33,7 @@ export class PendingLimit {
   /** `floor` is how many trees it takes to give every thread downstream something to do. */
   constructor(
     setting: number | 'auto',
-    private readonly floor: number,
+    public floor: number,
     timeoutMs: number,
   ) {
     const auto = setting === 'auto';

@@ -42,6 +42,7 @@ export class PartialKey {
 
 export class Custom {
   private readonly taskIds: readonly number[];
+  private readonly indexes: ReadonlyMap<unknown, number>;
 
   /** `where` names the edge in errors. */
   constructor(
@@ -50,6 +51,7 @@ export class Custom {
     private readonly where: string,
   ) {
     this.taskIds = Object.freeze([...taskIds]);
+    this.indexes = new Map(taskIds.map((id, index) => [id, index]));
   }
 
   next(tuple: unknown): number[] {
@@ -59,8 +61,8 @@ export class Custom {
   }
 
   private indexOf(id: unknown): number {
-    const index = Number.isInteger(id) ? (id as number) - this.taskIds[0] : -1;
-    if (index >= 0 && index < this.taskIds.length) return index;
+    const index = this.indexes.get(id);
+    if (index !== undefined) return index;
     throw new WaterspoutError(
       'INVALID_TUPLE',
       `${this.where} chose ${preview(id)}, which is not one of the task ids that it was given: ${preview(this.taskIds)}`,

@@ -8,7 +8,7 @@ import type { BoltNode, Edge } from '../topology/graph.js';
 type Fields = Readonly<Record<string, unknown>>;
 export type KeyReader = (tuple: unknown) => Key;
 
-function isScalar(value: unknown): value is Key {
+export function isScalar(value: unknown): value is Key {
   const type = typeof value;
   return type === 'string' || type === 'number' || type === 'bigint' || type === 'boolean' || value === null;
 }
@@ -30,6 +30,43 @@ function spell(value: unknown): string {
 
 /** Starts every spelt key. A lone surrogate, so that no well-formed string in a `value` field is taken for one. */
 const SPELT = '\udc00';
+
+const WORDS = new Map<string, Key>([
+  ['true', true],
+  ['false', false],
+  ['null', null],
+]);
+
+/** What a key was read from: itself, unless it is spelt. */
+export function unspell(key: Key): unknown {
+  if (typeof key !== 'string' || !key.startsWith(SPELT)) return key;
+  let at = SPELT.length;
+  const takeUntil = (end: number) => {
+    const text = key.slice(at, end);
+    at = end;
+    return text;
+  };
+  const takeThrough = (mark: string) => takeUntil(key.indexOf(mark, at) + 1 || key.length).slice(0, -1);
+  const read = (): unknown => {
+    const kind = key[at];
+    if (kind === '[') {
+      const items = [];
+      for (at++; at < key.length && key[at] !== ']'; ) items.push(read());
+      at++;
+      return items;
+    }
+    if (kind === 's' || kind === 'x') {
+      const length = Math.abs(Number(takeThrough(':').slice(1))) || 0;
+      const text = takeUntil(at + length);
+      return kind === 's' ? text : Buffer.from(text, 'latin1');
+    }
+    const word = takeThrough(';');
+    return WORDS.has(word) ? WORDS.get(word) : /^n-?\d+$/.test(word) ? BigInt(word.slice(1)) : Number(word);
+  };
+  const value = read();
+  // A string of the user's own can begin as a spelt key does.
+  return !isScalar(value) && SPELT + spell(value) === key ? value : key;
+}
 
 /** Reads the key from a tuple as the edge's bolt receives it. Null unless the edge is a `fieldsGrouping`. */
 export function keyReaderOf({ grouping, stream, tag }: Edge): KeyReader | null {

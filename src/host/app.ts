@@ -1,6 +1,8 @@
 import type { Readable, Writable } from 'node:stream';
+import { checkChange } from '../base/check-options.js';
 import { WaterspoutError } from '../base/errors.js';
 import { isRecord } from '../base/is-record.js';
+import type { Change } from '../base/options.js';
 import { preview } from '../base/preview.js';
 import type { Emit, Fields } from '../codec/fields.js';
 import { type Coordinator, DEFAULT_STOP_MS } from '../control/coordinator.js';
@@ -39,6 +41,11 @@ export interface App extends AsyncDisposable {
   /** Pauses the spouts and inputs. Bolts, acks and timeouts go on. */
   deactivate(): Promise<void>;
   activate(): Promise<void>;
+  /**
+   * Changes the numbers of tasks, threads and workers. It loses nothing, or is refused and changes nothing. It replaces
+   * only tasks that are `restartable`, use `state`, or have `handOver`. It gives up after `timeoutMs` (default 30 s).
+   */
+  rebalance(change: Change, options?: { timeoutMs?: number }): Promise<void>;
   /** Works while a thread is stuck, and after the run. */
   metrics(): Promise<Metrics>;
   /** Every task, edge, thread and worker in detail. Times and keys are sampled from the first call until 150 s after the last. */
@@ -48,28 +55,20 @@ export interface App extends AsyncDisposable {
 }
 
 /** The coordinator, or a peer's way to it. */
-type Conductor = Pick<Coordinator, 'done' | 'stop' | 'setActive' | 'metrics' | 'observe' | 'isReady'>;
+type Conductor = Pick<
+  Coordinator,
+  'done' | 'stop' | 'setActive' | 'rebalance' | 'metrics' | 'observe' | 'isReady' | 'threads'
+>;
 
-export function createApp(
-  coordinator: Conductor,
-  ports: Pick<Ports, 'input' | 'output' | 'rpc'>,
-  threads: number,
-): App {
-  const stop: App['stop'] = async (options = {}) => {
-    if (!isRecord(options) || Object.keys(options).some((name) => name !== 'timeoutMs'))
-      throw new WaterspoutError('INVALID_OPTION', `stop takes { timeoutMs } or nothing, not ${preview(options)}`);
-    const { timeoutMs = DEFAULT_STOP_MS } = options;
-    if (typeof timeoutMs !== 'number' || !(timeoutMs >= 0)) {
-      throw new WaterspoutError(
-        'INVALID_OPTION',
-        `stop's timeoutMs must be a number from 0, or Infinity, not ${preview(timeoutMs)}`,
-      );
-    }
-    coordinator.stop(timeoutMs);
+export function createApp(coordinator: Conductor, ports: Pick<Ports, 'input' | 'output' | 'rpc'>): App {
+  const stop: App['stop'] = async (options) => {
+    coordinator.stop(timeoutOf('stop', options));
     await coordinator.done;
   };
   return {
-    threads,
+    get threads() {
+      return coordinator.threads;
+    },
     get isReady() {
       return coordinator.isReady;
     },
@@ -95,9 +94,21 @@ export function createApp(
     writable: (input) => writableOf(ports.input(input)),
     deactivate: () => coordinator.setActive(false),
     activate: () => coordinator.setActive(true),
+    rebalance: async (change, options) => coordinator.rebalance(checkChange(change), timeoutOf('rebalance', options)),
     metrics: () => coordinator.metrics(),
     observe: ({ stacksOf = [] } = {}) => coordinator.observe(stacksOf),
     stop,
     [Symbol.asyncDispose]: () => stop(),
   };
+}
+
+function timeoutOf(method: string, options: unknown = {}): number {
+  if (!isRecord(options) || Object.keys(options).some((name) => name !== 'timeoutMs'))
+    throw new WaterspoutError('INVALID_OPTION', `${method} takes { timeoutMs } or nothing, not ${preview(options)}`);
+  const { timeoutMs = DEFAULT_STOP_MS } = options;
+  if (typeof timeoutMs === 'number' && timeoutMs >= 0) return timeoutMs;
+  throw new WaterspoutError(
+    'INVALID_OPTION',
+    `${method}'s timeoutMs must be a number from 0, or Infinity, not ${preview(timeoutMs)}`,
+  );
 }

@@ -3,13 +3,12 @@ import { type Clock, systemClock } from '../base/clock.js';
 import { invalidOption } from '../base/option-rules.js';
 import type { Options } from '../base/options.js';
 import { Coordinator, type Hooks } from '../control/coordinator.js';
-import { type Crew, type Launch, ringCrew } from '../control/crew.js';
 import { LocalMember } from '../control/local-member.js';
 import { prepareRun, withThreads } from '../control/prepare.js';
 import { Ports } from '../ports/ports.js';
-import { charterOf } from '../supervisor/charter.js';
 import { systemEnvironment } from '../supervisor/environment.js';
-import { launchThreads } from '../supervisor/thread-member.js';
+import { HostCrew, openCluster } from '../supervisor/host-crew.js';
+import type { Cluster } from '../supervisor/workers/cluster.js';
 import type { Run } from '../task/runtime.js';
 import { assertNotImporting } from '../topology/load.js';
 import type { Topology } from '../topology/topology.js';
@@ -21,30 +20,22 @@ export async function start(topology: Topology, options?: Options): Promise<App>
   const { run, hooks } = prepareRun(topology, options);
   const { workers, peers, index } = run.settings;
   if (index > 0) return follow(run, hooks);
-  if (workers === 0 && peers === null) return lead(run, hooks, (launch) => ringCrew(run, launch));
-
-  const { openCluster } = await import('../supervisor/workers/crews.js');
+  if (workers === 0 && peers === null) return lead(run, hooks, null);
   const cluster = await openCluster(run, hooks.logger);
   const agreed = peers === null ? run : withThreads(run, Math.min(run.settings.threads, ...(await cluster.meet())));
-  return lead(agreed, hooks, (launch) => cluster.crewFor(agreed, launch));
+  return lead(agreed, hooks, cluster);
 }
 
-/** `crewOf` is given the way to start this process's own executors. */
-async function lead(run: Run, hooks: Hooks, crewOf: (launch: Launch) => Crew<unknown>): Promise<App> {
+async function lead(run: Run, hooks: Hooks, cluster: Cluster | null): Promise<App> {
   const clock = inCurrentContext(systemClock);
-  const onThread = launchThreads(charterOf(run), run.board);
-  const launch: Launch = (executor, ends, events) =>
-    run.plan.executors[executor].onHost
-      ? new LocalMember(run, executor, ends, {
-          ...systemEnvironment(events.report),
-          clock,
-          openPort: (task) => ports.open(task),
-        })
-      : onThread(executor, ends, events);
-  const coordinator = new Coordinator(run, crewOf(launch), systemClock, hooks);
+  const crew = new HostCrew(run, cluster, hooks.logger, (epoch, executor, ends, events) => {
+    const environment = { ...systemEnvironment(events.report), clock };
+    return new LocalMember(epoch, executor, ends, { ...environment, openPort: (task) => ports.open(task) });
+  });
+  const coordinator: Coordinator = new Coordinator(run, crew, systemClock, hooks);
   const ports = new Ports(coordinator);
   await coordinator.start();
-  return createApp(coordinator, ports, run.plan.executors.filter((executor) => !executor.onHost).length);
+  return createApp(coordinator, ports);
 }
 
 async function follow(run: Run, { logger }: Hooks): Promise<App> {
@@ -56,7 +47,7 @@ async function follow(run: Run, { logger }: Hooks): Promise<App> {
       `Among peers, inputs, outputs and RPCs are on worker 0, and this is worker ${run.settings.index}`,
     );
   };
-  return createApp(follower, { input: refuse, output: refuse, rpc: refuse }, follower.threads);
+  return createApp(follower, { input: refuse, output: refuse, rpc: refuse });
 }
 
 /** Whoever happens to wake the executor must not lend their AsyncLocalStorage context to everyone else's tuples. */

@@ -6,7 +6,7 @@
 // Each part is a multiple of 128 bytes, so that no two threads write to one cache line. The pages of the latencies take
 // up memory only once a spout writes to them.
 
-import type { Plan } from '../topology/plan.js';
+import { isKept, type Plan, staffOf, tasksOn } from '../topology/plan.js';
 import { LATENCY_BUCKETS } from './latency.js';
 
 export enum TaskCell {
@@ -72,6 +72,13 @@ export enum ExecutorCell {
   nodeThread = 5,
 }
 
+/** The cells of a task that only rise, and go on from one of its lives to the next. */
+export const TASK_TOTALS = [
+  ...(['emitted', 'executed', 'acked', 'failed', 'timedOut', 'lost', 'expired'] as const),
+  ...(['batches', 'slowMs', 'frames', 'frameTuples', 'frameBytes', 'networkBytes'] as const),
+];
+const INHERITED = [...TASK_TOTALS, 'untracked', 'emittedAside'] as const;
+
 const LINE_CELLS = 16;
 const TASK_CELLS = 2 * LINE_CELLS;
 
@@ -82,7 +89,7 @@ export class Board {
   private readonly watchedAt: number;
 
   constructor(
-    private readonly plan: Plan,
+    readonly plan: Plan,
     memory?: SharedArrayBuffer,
   ) {
     this.executorCells = (1 + Math.ceil(plan.edges / LINE_CELLS)) * LINE_CELLS;
@@ -117,16 +124,34 @@ export class Board {
     return cells.subarray(this.latenciesAt(taskId), this.latenciesAt(taskId + 1));
   }
 
-  /** Takes over one worker's figures from the cells of its own board. */
-  copyWorker(worker: number, from: Float64Array): void {
-    const { tasks, executors } = this.plan;
-    const copy = (start: number, end: number) => this.cells.set(from.subarray(start, end), start);
-    for (const { id } of tasks.filter((task) => executors[task.executor].worker === worker)) {
-      copy(this.taskAt(id), this.taskAt(id + 1));
-      copy(this.latenciesAt(id), this.latenciesAt(id + 1));
+  /** Takes over one process's figures from the cells of its own board. */
+  copyProcess(process: number, from: Float64Array): void {
+    for (const executor of staffOf(this.plan, process)) this.copyExecutor(executor, this, from);
+  }
+
+  /** Takes over all the figures of an executor, and of the tasks that it has on both boards. */
+  copyExecutor(executor: number, board: Board, from = board.cells): void {
+    const copy = (at: (board: Board) => number, length: number) =>
+      this.cells.set(from.subarray(at(board), at(board) + length), at(this));
+    copy((each) => each.executorAt(executor), this.executorCells);
+    for (const { id, since } of tasksOn(board.plan, executor)) {
+      if (!isKept(this.plan, { id, since })) continue;
+      copy((each) => each.taskAt(id), TASK_CELLS);
+      this.copyLatencies(id, board.latenciesOf(id, from));
     }
-    for (const [index, executor] of executors.entries())
-      if (executor.worker === worker) copy(this.executorAt(index), this.executorAt(index + 1));
+  }
+
+  /** Goes on from the totals on an earlier epoch's board, or in cells that are laid out as its are: all, or one process's. */
+  inherit(board: Board, from = board.cells, process?: number): void {
+    const { tasks, executors, edges } = board.plan;
+    for (const { id, executor } of tasks) {
+      if (process !== undefined && executors[executor]?.process !== process) continue;
+      for (const name of INHERITED)
+        this.cells[this.taskAt(id) + TaskCell[name]] = from[board.taskAt(id) + TaskCell[name]];
+      this.copyLatencies(id, board.latenciesOf(id, from));
+    }
+    for (const executor of executors.keys())
+      this.cells.set(from.subarray(board.edgeAt(executor, 0), board.edgeAt(executor, edges)), this.edgeAt(executor, 0));
   }
 
   ofTask(taskId: number, cell: keyof typeof TaskCell): number {
@@ -135,6 +160,10 @@ export class Board {
 
   ofExecutor(executor: number, cell: keyof typeof ExecutorCell): number {
     return this.cells[this.executorAt(executor) + ExecutorCell[cell]];
+  }
+
+  private copyLatencies(taskId: number, latencies: Float64Array): void {
+    if (latencies.some((count) => count > 0)) this.latenciesOf(taskId).set(latencies);
   }
 
   private latenciesAt(taskId: number): number {

@@ -1,8 +1,8 @@
 import type { Graph } from '../topology/graph.js';
-import type { Plan } from '../topology/plan.js';
+import { isKept, type TaskPlan } from '../topology/plan.js';
 import type { Board, TaskCell } from './board.js';
 import { LATENCY_BUCKETS, type Latencies } from './latency.js';
-import { type Series, seriesKey } from './series.js';
+import { lifeKey, type Series, seriesKey } from './series.js';
 
 export interface ComponentMetrics {
   readonly emitted: number;
@@ -30,55 +30,72 @@ export interface Metrics {
 
 /** Reads a run's figures from shared memory, so it costs the executors nothing and works when one is stuck. */
 export class Collector {
-  /** A counter goes on from what its task's earlier lives counted. A gauge is replaced. */
-  private readonly counters = new Map<string, Series[]>();
-  private readonly gauges = new Map<string, Series>();
+  /** By `lifeKey`. Those of tasks that a rebalance has opened are not shown until it is done. */
+  private readonly series = new Map<string, Series>();
+  /** What the earlier lives of each component's tasks have counted. */
+  private readonly past = new Map<string, UserMetric>();
 
   constructor(
     private readonly graph: Graph,
-    private readonly plan: Plan,
-    private readonly board: Board,
+    private board: Board,
   ) {}
 
   add(series: Series): void {
-    const key = seriesKey(series.name, series.labels);
-    if (series.kind === 'gauge') {
-      this.gauges.set(`${series.task}${key}`, series);
-      return;
+    const replaced = this.series.get(lifeKey(series));
+    if (replaced) this.count(replaced, this.past);
+    this.series.set(lifeKey(series), series);
+  }
+
+  /** A rebalance is over, and this is the board from now on. */
+  adopt(board: Board): void {
+    this.board = board;
+    for (const [key, series] of this.series) {
+      if (isKept(board.plan, series.task)) continue;
+      this.count(series, this.past);
+      this.series.delete(key);
     }
-    const componentKey = `${this.plan.tasks[series.task - 1].component}${key}`;
-    this.counters.set(componentKey, [...(this.counters.get(componentKey) ?? []), series]);
   }
 
   read(): Metrics {
-    const components = this.graph.components.map(({ id, index }) => {
+    const { graph, board } = this;
+    // Tasks that have been removed still count.
+    const tasksOf = graph.components.map((): TaskPlan[] => []);
+    for (const task of board.plan.tasks) tasksOf[task.component].push(task);
+    const components = graph.components.map(({ id, index }) => {
       const total = (cell: keyof typeof TaskCell) =>
-        this.plan.components[index].tasks.reduce((sum, task) => sum + this.board.ofTask(task.id, cell), 0);
+        tasksOf[index].reduce((sum, task) => sum + board.ofTask(task.id, cell), 0);
       return [
         id,
         { emitted: total('emitted'), executed: total('executed'), acked: total('acked'), failed: total('failed') },
       ];
     });
-    const spouts = this.graph.components.filter(({ kind }) => kind === 'spout');
+    const spouts = graph.components.filter(({ kind }) => kind === 'spout');
+    const shown = [...this.series.values()].filter(({ task }) => isKept(board.plan, task));
+    const counters = new Map(this.past);
+    for (const series of shown) this.count(series, counters);
     return {
       components: Object.fromEntries(components),
-      latencies: Object.fromEntries(spouts.map(({ id, index }) => [id, this.latenciesOf(index)])),
-      counters: [...this.counters.values()].map((parts) => this.describe(parts)),
-      gauges: [...this.gauges.values()].map((gauge) => ({
-        ...this.describe([gauge]),
-        taskIndex: this.plan.tasks[gauge.task - 1].index,
-      })),
+      latencies: Object.fromEntries(spouts.map(({ id, index }) => [id, this.latenciesOf(tasksOf[index])])),
+      counters: [...counters.values()],
+      gauges: shown
+        .filter(({ kind }) => kind === 'gauge')
+        .map((gauge) => ({ ...this.describe(gauge), taskIndex: gauge.task.index })),
     };
   }
 
-  private latenciesOf(component: number): Latencies {
-    const parts = this.plan.components[component].tasks.map(({ id }) => this.board.latenciesOf(id));
+  private latenciesOf(tasks: readonly TaskPlan[]): Latencies {
+    const parts = tasks.map(({ id }) => this.board.latenciesOf(id));
     return Array.from({ length: LATENCY_BUCKETS }, (_, bucket) => parts.reduce((sum, part) => sum + part[bucket], 0));
   }
 
-  private describe(parts: readonly Series[]): UserMetric {
-    const [{ task, name, labels }] = parts;
-    const component = this.graph.components[this.plan.tasks[task - 1].component].id;
-    return { component, name, labels, value: parts.reduce((sum, { cell }) => sum + cell[0], 0) };
+  /** Adds a counter to its component's total. */
+  private count(series: Series, totals: Map<string, UserMetric>): void {
+    if (series.kind !== 'counter') return;
+    const key = `${series.task.component}${seriesKey(series.name, series.labels)}`;
+    totals.set(key, this.describe(series, totals.get(key)?.value));
+  }
+
+  private describe({ task, name, labels, cell }: Series, before = 0): UserMetric {
+    return { component: this.graph.components[task.component].id, name, labels, value: before + cell[0] };
   }
 }

@@ -11,15 +11,12 @@ export function isAside(stream: StreamNode): boolean {
 
 /** True if generated code must count each delivery. */
 export function countsItself({ stream, grouping }: Edge): boolean {
-  return isAside(stream) || grouping.kind === 'direct' || grouping.kind === 'custom';
+  return isAside(stream) || grouping.kind === 'direct' || grouping.kind === 'custom' || grouping.kind === 'all';
 }
 
 export function tuplesOn(edge: Edge, plan: Plan, board: Board): number {
   if (countsItself(edge))
     return plan.executors.reduce((sum, _, executor) => sum + board.cells[board.edgeAt(executor, edge.id)], 0);
-  const emits = plan.components[edge.stream.component.index].tasks.reduce(
-    (sum, { id }) => sum + board.ofTask(id, 'emitted') - board.ofTask(id, 'emittedAside'),
-    0,
-  );
-  return edge.grouping.kind === 'all' ? emits * plan.components[edge.to.index].tasks.length : emits;
+  const senders = plan.tasks.filter(({ component }) => component === edge.stream.component.index);
+  return senders.reduce((sum, { id }) => sum + board.ofTask(id, 'emitted') - board.ofTask(id, 'emittedAside'), 0);
 }

@@ -20,7 +20,7 @@ export class LatencySampler {
   private readonly timed = new Map<number, { readonly begunAt: number; readonly weight: number }>();
 
   constructor(
-    private readonly buckets: Float64Array,
+    public buckets: Float64Array,
     private readonly random: () => number,
   ) {}
 

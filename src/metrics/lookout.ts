@@ -4,7 +4,7 @@ import { performance } from 'node:perf_hooks';
 import { Worker } from 'node:worker_threads';
 import { systemClock } from '../base/clock.js';
 import { packageRoot } from '../base/package-root.js';
-import type { Plan } from '../topology/plan.js';
+import { NOWHERE, type Plan } from '../topology/plan.js';
 import type { Board } from './board.js';
 import type { ProcessFacts, Reading } from './reading.js';
 import { readSystemThreads, signIn } from './system-threads.js';
@@ -22,6 +22,7 @@ export interface SamplerBriefing {
 
 /** What one process adds to the board's figures. Plain data, so it crosses processes. */
 export interface Sighting {
+  readonly epoch: number;
   readonly worker: number;
   readonly process: ProcessFacts;
   readonly sheetCells: Float64Array;
@@ -30,19 +31,17 @@ export interface Sighting {
 
 /** Watches one process's executors from outside, for as long as somebody keeps looking. Until then it costs nothing. */
 export class Lookout {
-  private readonly sheet: TimeSheet;
+  private readonly plan = this.board.plan;
+  private readonly sheet = new TimeSheet(this.plan);
   private sampler: Worker | null = null;
   private cancelRest = () => {};
   private isClosed = false;
 
   constructor(
-    private readonly plan: Plan,
     private readonly board: Board,
     private readonly worker: number,
     private readonly cores: number,
-  ) {
-    this.sheet = new TimeSheet(plan);
-  }
+  ) {}
 
   /** Call it on the thread that started the executors. */
   async look(stacksOf: readonly number[]): Promise<Sighting> {
@@ -51,6 +50,7 @@ export class Lookout {
     const { user, system } = process.cpuUsage();
     const sheet = new TimeSheet(this.plan, this.sheet.cells.slice());
     return {
+      epoch: this.plan.epoch,
       worker: this.worker,
       process: {
         pid: process.pid,
@@ -78,8 +78,8 @@ export class Lookout {
     this.cancelRest = systemClock.after(WATCH_MS, () => this.rest());
     if (this.sampler !== null) return;
     const { plan, worker, board } = this;
-    const host = plan.executors.findIndex((executor) => executor.onHost && executor.worker === worker);
-    if (host >= 0) signIn(board, host);
+    const host = plan.staffed.find((at) => plan.executors[at].onHost && plan.executors[at].worker === worker);
+    if (host !== undefined) signIn(board, host);
     const workerData: SamplerBriefing = { plan, worker, boardMemory: board.memory, sheetCells: this.sheet.cells };
     const options = { name: 'waterspout sampler', workerData, execArgv: [], env: {} };
     this.sampler = new Worker(join(packageRoot(), 'dist', 'sampler.js'), options);
@@ -98,6 +98,7 @@ export class Lookout {
   private async stackOf(taskId: number): Promise<string | null> {
     const { board, plan } = this;
     const { executor } = plan.tasks[taskId - 1];
+    if (executor === NOWHERE) return null;
     const { worker, onHost } = plan.executors[executor];
     if (worker !== this.worker || onHost) return null;
     const isRunning = () => board.ofExecutor(executor, 'running') === taskId;

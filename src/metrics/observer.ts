@@ -3,8 +3,8 @@ import { invalidOption } from '../base/option-rules.js';
 import { preview } from '../base/preview.js';
 import type { Settings } from '../base/settings.js';
 import type { ComponentNode, Edge, Graph } from '../topology/graph.js';
-import type { Plan, TaskPlan } from '../topology/plan.js';
-import type { Board, TaskCell } from './board.js';
+import { type Plan, type TaskPlan, tasksOn } from '../topology/plan.js';
+import { type Board, TASK_TOTALS } from './board.js';
 import type { Collector } from './collector.js';
 import { tuplesOn } from './edge-counts.js';
 import { Lookout, type Sighting } from './lookout.js';
@@ -20,28 +20,39 @@ export type Remark =
 /** Asks the run's other processes. Those that do not answer are left out. */
 export type LookAbroad = () => Promise<Sighting[]> | undefined;
 
-const TOTALS = [
-  ...['emitted', 'executed', 'acked', 'failed', 'timedOut', 'lost', 'expired'],
-  ...['batches', 'slowMs', 'frames', 'frameTuples', 'frameBytes', 'networkBytes'],
-] as const satisfies readonly (keyof Read.TaskTotals & keyof typeof TaskCell)[];
+interface Observed {
+  readonly graph: Graph;
+  readonly plan: Plan;
+  readonly board: Board;
+  readonly settings: Settings;
+}
 
 /** A task that has told of no keys for this long has had next to no tuples. */
 const KEYS_LAST_MS = 10_000;
 
 /** The coordinator's side of `app.observe`: puts the board, the tasks' remarks and every process's sighting together. */
 export class Observer {
-  private readonly lookout: Lookout;
+  private lookout = lookoutOf(this.run);
   private readonly sightings = new Map<number, Sighting>();
   private readonly keys = new Map<number, { readonly atMs: number; readonly keys: readonly Read.HotKey[] }>();
   private readonly deaths = new Map<number, number>();
   private errors: readonly Read.RecentError[] = [];
 
   constructor(
-    private readonly run: { graph: Graph; plan: Plan; board: Board; settings: Settings },
+    private run: Observed,
     private readonly collector: Collector,
     private readonly clock: Clock,
-  ) {
-    this.lookout = new Lookout(run.plan, run.board, run.settings.workers, run.settings.cores);
+  ) {}
+
+  /** A rebalance is over. Sampled times start again. */
+  adopt(run: Observed): void {
+    this.collector.adopt(run.board);
+    if (run === this.run) return;
+    this.lookout.close();
+    this.run = run;
+    this.lookout = lookoutOf(run);
+    this.sightings.clear();
+    this.keys.clear();
   }
 
   hear(remark: Remark): void {
@@ -50,13 +61,17 @@ export class Observer {
       this.keys.set(remark.task, { atMs: this.clock.now(), keys: remark.keys });
       return;
     }
-    const component = graph.components[plan.tasks[remark.note.task - 1].component].id;
+    const task = plan.tasks.at(remark.note.task - 1);
+    // It was opened for a rebalance that has not happened.
+    if (task === undefined) return;
+    const component = graph.components[task.component].id;
     this.errors = withError(this.errors, { ...remark.note, component, atMs: this.clock.wallMs() });
   }
 
   noteDeath(executor: number, { message, cause, task }: { message: string; cause?: unknown; task?: number }): void {
     this.deaths.set(executor, (this.deaths.get(executor) ?? 0) + 1);
-    const blamed = task ?? (this.run.plan.tasks.find((each) => each.executor === executor) as TaskPlan).id;
+    const blamed = task ?? tasksOn(this.run.plan, executor)[0]?.id;
+    if (blamed === undefined) return;
     this.hear({ type: 'error', note: errorNote(blamed, { kind: 'death', message, place: null, cause }) });
   }
 
@@ -65,7 +80,8 @@ export class Observer {
     if (!Array.isArray(stacksOf) || !stacksOf.every((id) => Number.isInteger(id) && plan.tasks[id - 1]))
       throw invalidOption(`stacksOf must list task ids from 1 to ${plan.tasks.length}, not ${preview(stacksOf)}`);
     const [own, abroad = []] = await Promise.all([this.lookout.look(stacksOf), lookAbroad()]);
-    const fresh = [own, ...abroad];
+    if (plan !== this.run.plan) return this.observe(stacksOf, lookAbroad);
+    const fresh = [own, ...abroad].filter(({ epoch }) => epoch === plan.epoch);
     for (const sighting of fresh) this.sightings.set(sighting.worker, sighting);
     const { counters, gauges, latencies } = this.collector.read();
     const { threads, workers, peers, messageTimeoutMs, transport } = settings;
@@ -85,12 +101,13 @@ export class Observer {
         latencies: node.kind === 'spout' ? latencies[node.id] : null,
       })),
       edges: graph.edges.map((edge) => ({ ...factsOfEdge(edge), tuples: tuplesOn(edge, plan, board) })),
-      threads: plan.executors.map((executor, index) => ({
-        ...executor,
-        systemThread: board.ofExecutor(index, 'systemThread'),
-        cycles: board.ofExecutor(index, 'cycles'),
-        deaths: this.deaths.get(index) ?? 0,
-        ...sheets[executor.worker].ofExecutor(index),
+      threads: plan.staffed.map((executor) => ({
+        worker: plan.executors[executor].worker,
+        onHost: plan.executors[executor].onHost,
+        systemThread: board.ofExecutor(executor, 'systemThread'),
+        cycles: board.ofExecutor(executor, 'cycles'),
+        deaths: this.deaths.get(executor) ?? 0,
+        ...sheets[plan.executors[executor].worker].ofExecutor(executor),
       })),
       workers: sheets.map((_, index) => ({
         index,
@@ -123,16 +140,22 @@ export class Observer {
     return {
       id,
       index,
-      thread: executor,
+      thread: plan.staffed.indexOf(executor),
       worker,
       queued: board.ofTask(id, 'queued'),
       open: board.ofTask(id, 'open'),
       limit: node.kind === 'bolt' ? node.concurrency : board.ofTask(id, 'limit'),
       hotKeys: told && this.clock.now() - told.atMs < KEYS_LAST_MS ? told.keys : [],
-      totals: Object.fromEntries(TOTALS.map((cell) => [cell, board.ofTask(id, cell)])) as unknown as Read.TaskTotals,
+      totals: Object.fromEntries(
+        TASK_TOTALS.map((cell) => [cell, board.ofTask(id, cell)]),
+      ) as unknown as Read.TaskTotals,
       seconds: sheets[worker].ofTask(id),
     };
   }
+}
+
+function lookoutOf({ board, settings }: Observed): Lookout {
+  return new Lookout(board, settings.workers, settings.cores);
 }
 
 function factsOfEdge({ stream, to, grouping }: Edge): Read.EdgeFacts {

@@ -1,10 +1,11 @@
 import { WaterspoutError } from '../base/errors.js';
 import { preview } from '../base/preview.js';
+import type { TaskPlan } from '../topology/plan.js';
 
 /** One task's counter or gauge, and the shared memory that holds its value. */
 export interface Series {
   readonly kind: 'counter' | 'gauge';
-  readonly task: number;
+  readonly task: TaskPlan;
   readonly name: string;
   readonly labels: Readonly<Record<string, string>>;
   /** One float. */
@@ -18,6 +19,11 @@ export function seriesKey(name: string, labels: Series['labels']): string {
   return JSON.stringify([name, Object.entries(labels).sort(([a], [b]) => (a < b ? -1 : 1))]);
 }
 
+/** The same for a series and the one that a restart of its task puts in its place. */
+export function lifeKey({ task, name, labels }: Omit<Series, 'cell'>): string {
+  return `${task.id} ${task.since} ${seriesKey(name, labels)}`;
+}
+
 /** The counters and gauges of one task. The host is told of each once, and from then on reads its cell. */
 export class SeriesRegistry {
   private readonly known = new Map<string, Series>();
@@ -25,7 +31,7 @@ export class SeriesRegistry {
 
   /** `label` names the task in errors. */
   constructor(
-    private readonly task: number,
+    private readonly task: TaskPlan,
     private readonly label: string,
     private readonly announce: (series: Series) => void,
   ) {}

@@ -1,4 +1,4 @@
-import type { Plan } from '../topology/plan.js';
+import { NOWHERE, type Plan } from '../topology/plan.js';
 import { type Board, ExecutorCell, Idling, TaskCell } from './board.js';
 import type { TaskTimes } from './reading.js';
 
@@ -49,7 +49,7 @@ export class TimeSheet {
       cells[1 + executor * IDLINGS + idling] += seconds;
     }
     for (const { id, executor } of plan.tasks) {
-      if (plan.executors[executor].worker !== worker) continue;
+      if (executor === NOWHERE || plan.executors[executor].worker !== worker) continue;
       const from = board.taskAt(id);
       const to = this.taskAt(id);
       const isRunning = shown[board.executorAt(executor) + ExecutorCell.running] === id;

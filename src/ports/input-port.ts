@@ -27,7 +27,7 @@ interface Queued {
 export class InputPort implements SpoutPort {
   private readonly measure: Measure;
   /** With `threads: 0` bolts run inside an emit, and must not see the sender's AsyncLocalStorage context. */
-  private readonly scope: AsyncResource | null;
+  private readonly scope = new AsyncResource('WaterspoutInput');
   private queue = new Queue<Queued>();
   private queued = 0;
   private queuedBytes = 0;
@@ -43,9 +43,7 @@ export class InputPort implements SpoutPort {
     private readonly task: SpoutTask,
     private readonly maxQueued: number,
   ) {
-    const { maxTupleBytes, threads } = task.runtime.settings;
-    this.measure = this.measurer(maxTupleBytes);
-    this.scope = threads === 0 ? new AsyncResource('WaterspoutInput') : null;
+    this.measure = this.measurer(task.runtime.settings.maxTupleBytes);
     task.port = this;
   }
 
@@ -165,8 +163,8 @@ export class InputPort implements SpoutPort {
     // With `threads: 0`, a listener can run inside this emit, and what it sends must not overtake.
     this.isEmitting = true;
     try {
-      const { out } = this.task;
-      if (this.scope === null) out.emit(tuple, request);
+      const { out, runtime } = this.task;
+      if (runtime.settings.threads > 0) out.emit(tuple, request);
       else this.scope.runInAsyncScope(out.emit, out, tuple, request);
     } finally {
       this.isEmitting = false;

@@ -5,7 +5,7 @@ import type { Call } from '../ack/call.js';
 import type { Share } from '../ack/share.js';
 import { block, lines, Source } from '../codec/source.js';
 import { TupleCode } from '../codec/tuple-code.js';
-import { ExecutorCell, TaskCell } from '../metrics/board.js';
+import { type Board, ExecutorCell, TaskCell } from '../metrics/board.js';
 import { BoltOut } from '../task/bolt-out.js';
 import { PAST_DEADLINE } from '../task/call-limits.js';
 import { Gate } from '../task/gate.js';
@@ -15,14 +15,12 @@ import type { BoltNode } from '../topology/graph.js';
 import { received } from './emit-code.js';
 import type { FeedFrames } from './inbound.js';
 
-export function compileBolt(defaultRoute: Route, runtime: Runtime): BoltCode {
-  const { board, executor } = runtime;
+/** The class of a bolt's inputs. */
+export function compileOut(defaultRoute: Route): BoltCode['Out'] {
   const source = new Source();
   source.bind('BoltOut', BoltOut);
-  source.bind('emitDefault', defaultRoute.emit);
-  source.bind('cells', board.cells);
-  const running = board.executorAt(executor) + ExecutorCell.running;
-  return source.compile<BoltCode>(`class Out {
+  source.bind('route', defaultRoute);
+  return source.compile(`class Out {
   constructor(task, share, origin, tuple) {
     this.task = task;
     this.share = share;
@@ -32,12 +30,20 @@ export function compileBolt(defaultRoute: Route, runtime: Runtime): BoltCode {
     this.index = 0;
   }
   emit(tuple, anchors) {
-    if (anchors === undefined && this.share !== null) return emitDefault(this.task, this.share, tuple, undefined);
+    if (anchors === undefined && this.share !== null) return route.emit(this.task, this.share, tuple, undefined);
     return super.emit(tuple, anchors);
   }
 }
 Object.setPrototypeOf(Out.prototype, BoltOut.prototype);
-const execute = (task, tuple, share, origin, key) => {
+return Out;`);
+}
+
+export function compileBolt(bolt: BoltNode, Out: BoltCode['Out'], board: Board, runtime: Runtime): BoltCode {
+  const source = new Source();
+  source.bind('Out', Out);
+  source.bind('cells', board.cells);
+  const running = board.executorAt(runtime.executor) + ExecutorCell.running;
+  return source.compile<BoltCode>(`const execute = (task, tuple, share, origin, key) => {
   const out = new Out(task, share, origin, tuple);
   const caller = cells[${running}];
   cells[${running}] = task.id;
@@ -55,7 +61,7 @@ const execute = (task, tuple, share, origin, key) => {
   task.gate &= ${~Gate.running};
   cells[${running}] = caller;
 };
-const accept = (task, tuple, share, origin) => {${deadlineCode(defaultRoute.stream.component as BoltNode, source, runtime)}
+const accept = (task, tuple, share, origin) => {${deadlineCode(bolt, source, runtime)}
   if (task.detour === null) execute(task, tuple, share, origin, undefined);
   else task.detour.accept(tuple, share, origin);
 };

@@ -1,7 +1,6 @@
-import type { Fault } from '../ack/fault.js';
+import { type Fault, packFault, unpackFault } from '../ack/fault.js';
 import { NOTICE_WORDS, Notice } from '../ack/notice.js';
 import type { TreeAddress } from '../ack/tracker.js';
-import { packError, unpackError } from '../base/portable-error.js';
 import type { Memory } from '../codec/batch-layout.js';
 import { copyInto } from '../codec/copy-bytes.js';
 import { bodyOf, type FrameBody, type Link } from '../link/link.js';
@@ -54,12 +53,7 @@ export class Peer implements FrameBody {
   sendFault({ owner, slot, generation }: TreeAddress, fault: Fault): void {
     // The fault must not overtake the notices about its tree.
     this.sendNotices();
-    const bytes = Buffer.from(
-      JSON.stringify([
-        { owner, slot, generation },
-        { ...fault, cause: packError(fault.cause) },
-      ]),
-    );
+    const bytes = Buffer.from(JSON.stringify([{ owner, slot, generation }, packFault(fault)]));
     this.sendControl(FAULT, bytes.length, bodyOf(bytes));
     this.wake();
   }
@@ -89,5 +83,5 @@ export class Peer implements FrameBody {
 
 export function readFault({ bytes }: Memory, offset: number, byteLength: number): [TreeAddress, Fault] {
   const [tree, fault] = JSON.parse(bytes.toString('utf8', offset, offset + byteLength));
-  return [tree, { ...fault, cause: unpackError(fault.cause) }];
+  return [tree, unpackFault(fault)];
 }

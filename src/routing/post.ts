@@ -25,8 +25,8 @@ interface Connection {
 
 /** All of an executor's traffic with the others: sends what is staged, and hands on what arrives. */
 export class Post implements Courier, LaneHost {
-  /** Set by whoever makes the lanes, before anything is polled. */
-  addresses!: Addresses;
+  private addresses!: Addresses;
+  /** By executor, with those that a rebalance is bringing. */
   private readonly peers: Peer[] = [];
   /** By executor and lane. */
   private readonly inbounds: Inbound[][] = [];
@@ -51,10 +51,39 @@ export class Post implements Courier, LaneHost {
     return this.peers[executor];
   }
 
+  /** Before anything is polled, and then for each epoch. */
+  readdress(addresses: Addresses): void {
+    this.addresses = addresses;
+    for (const inbounds of this.inbounds) inbounds?.splice(0);
+  }
+
+  /** Lanes can be made for it, but it is neither polled nor told anything until `keepOnly` lists it. */
+  introduce(executor: number, link: Link): Peer {
+    this.peers[executor]?.link.close();
+    this.peers[executor] = new Peer(executor, link, () => this.runtime.wake());
+    return this.peers[executor];
+  }
+
+  /** Connects to those that have been introduced, and closes the links to all others. */
+  keepOnly(executors: readonly number[]): void {
+    this.connections = this.connections.filter(({ peer }) => executors.includes(peer.executor));
+    this.peers.forEach((peer, executor) => {
+      if (!executors.includes(executor)) {
+        peer.link.close();
+        delete this.peers[executor];
+      } else if (!this.connections.some((connection) => connection.peer === peer)) this.listenTo(peer);
+    });
+  }
+
   /** Replaces any link that there was. Frames that have come by that one are still consumed, and first. */
   connect(executor: number, link: Link): Peer {
-    this.peers[executor]?.link.close();
-    const peer = new Peer(executor, link, () => this.runtime.wake());
+    const peer = this.introduce(executor, link);
+    this.listenTo(peer);
+    return peer;
+  }
+
+  private listenTo(peer: Peer): void {
+    const { executor, link } = peer;
     this.inbounds[executor] ??= [];
     const inbounds = this.inbounds[executor];
     const onData: FrameHandler = (tag, memory, offset, byteLength) => {
@@ -69,12 +98,10 @@ export class Post implements Courier, LaneHost {
       else this.runtime.tracker.receiveFault(...readFault(memory, offset, byteLength));
       peer.received++;
     };
-    this.peers[executor] = peer;
     this.connections = [
       ...this.connections.filter((other) => other.peer.executor !== executor),
       { peer, onData, onControl },
     ];
-    return peer;
   }
 
   notify(executor: number, kind: Notice, a: number, b: number, c: number, d: number, e: number): void {
@@ -149,7 +176,7 @@ export class Post implements Courier, LaneHost {
   }
 
   close(): void {
-    for (const { peer } of this.connections) peer.link.close();
+    for (const peer of this.peers) peer?.link.close();
   }
 
   private readNotices(executor: number, { view }: Memory, start: number, end: number): void {

@@ -1,4 +1,5 @@
 import type { Settings } from '../base/settings.js';
+import type { Board } from '../metrics/board.js';
 import type { Run } from '../task/runtime.js';
 import { describeGraph, type GraphDescription } from '../topology/describe.js';
 import type { Plan } from '../topology/plan.js';
@@ -11,6 +12,12 @@ export interface Charter {
   readonly settings: Settings;
   readonly logs: boolean;
   readonly takesFailures: boolean;
+}
+
+/** One epoch in one process. */
+export interface Chartered {
+  readonly charter: Charter;
+  readonly board: Board;
 }
 
 export function charterOf({ graph, plan, settings, logs, takesFailures }: Run): Charter {

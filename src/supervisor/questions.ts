@@ -48,6 +48,9 @@ const METHODS: Readonly<Record<MemberMethod, true>> = {
   finish: true,
   relink: true,
   failLost: true,
+  survey: true,
+  prepare: true,
+  change: true,
   close: true,
   dismiss: true,
 };

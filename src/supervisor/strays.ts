@@ -6,25 +6,24 @@ type Schedule = (callback: unknown, ...rest: unknown[]) => unknown;
 
 /**
  * Hands `onStray` each exception and rejection that nothing on this thread handles, with the task whose timer it came
- * from, or 0. `cells[runningAt]` is the running task's id.
+ * from, or 0.
  *
  * A timer's callback runs as the task that set it. AsyncLocalStorage would follow promises too, but on Node 20 it
  * makes each of them several times slower.
  */
 export function watchForStrays(
-  cells: Float64Array,
-  runningAt: number,
+  running: { task: number },
   onStray: (what: string, task: number, error: unknown) => void,
 ): void {
   const attribute = (schedule: Schedule): Schedule => {
     const attributing: Schedule = (callback, ...rest) => {
-      const task = cells[runningAt];
+      const { task } = running;
       if (task === 0 || typeof callback !== 'function') return schedule(callback, ...rest);
       return schedule(
         function (this: unknown, ...args: unknown[]) {
-          cells[runningAt] = task;
+          running.task = task;
           const result = callback.apply(this, args);
-          cells[runningAt] = 0;
+          running.task = 0;
           if (isPromise(result)) result.catch((error) => onStray('unhandled rejection', task, error));
         },
         ...rest,
@@ -42,6 +41,6 @@ export function watchForStrays(
 
   process.on('uncaughtException', (error, origin) => {
     const isRejection = origin === 'unhandledRejection';
-    onStray(isRejection ? 'unhandled rejection' : 'uncaught exception', isRejection ? 0 : cells[runningAt], error);
+    onStray(isRejection ? 'unhandled rejection' : 'uncaught exception', isRejection ? 0 : running.task, error);
   });
 }

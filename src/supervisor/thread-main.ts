@@ -21,11 +21,21 @@ const briefing: Briefing = workerData;
 const port = parentPort as MessagePort;
 const host = new HostPort(port, briefing, systemClock.soon);
 const board = new Board(briefing.plan, briefing.board);
-const runningAt = board.executorAt(briefing.executor) + ExecutorCell.running;
+let started: Agent | null = null;
+/** Each epoch has a board of its own. */
+const running = {
+  get task(): number {
+    return (started?.board ?? board).ofExecutor(briefing.executor, 'running');
+  },
+  set task(taskId: number) {
+    const present = started?.board ?? board;
+    present.cells[present.executorAt(briefing.executor) + ExecutorCell.running] = taskId;
+  },
+};
 
-board.cells[runningAt] = 0;
+running.task = 0;
 signIn(board, briefing.executor);
-watchForStrays(board.cells, runningAt, (what, task, error) => {
+watchForStrays(running, (what, task, error) => {
   host.post({ type: 'stray', what, task, error: packError(error) });
   process.exit(1);
 });
@@ -52,10 +62,11 @@ async function createAgent(): Promise<Agent> {
     );
   }
   const run = { graph, plan, settings, board, logs, takesFailures };
-  return new Agent(
+  started = new Agent(
     run,
     executor,
     ends,
     systemEnvironment((report) => host.report(report)),
   );
+  return started;
 }

@@ -5,18 +5,19 @@ import { unpackError } from '../base/portable-error.js';
 import { messageOf } from '../base/preview.js';
 import { deferred } from '../base/promises.js';
 import type { Death, Launch, MemberEvents } from '../control/crew.js';
+import type { Epochs } from '../control/epochs.js';
 import type { LinkEnd } from '../link/ring-link.js';
-import type { Board } from '../metrics/board.js';
+import { tasksOn } from '../topology/plan.js';
 import { listTasks, taskLabel } from '../topology/task-label.js';
-import { type Charter, flagsForThread } from './charter.js';
+import { type Chartered, flagsForThread } from './charter.js';
 import { OutputRelay, type OutputWriter } from './output-relay.js';
 import { type MemberCall, proxyMember, Questions, unpackReport } from './questions.js';
 import { type Briefing, type Message, MOST_UNREAD_REPORTS, type Order } from './thread-protocol.js';
 
 /** Starts each executor on a thread of this process. Their output goes to `writeOutput`, or to the process's own. */
-export function launchThreads(charter: Charter, board: Board, writeOutput?: OutputWriter): Launch {
+export function launchThreads(epochs: Epochs<Chartered>, writeOutput?: OutputWriter): Launch {
   return (executor, ends, events) =>
-    proxyMember(new Thread(charter, board, executor, ends, events, new OutputRelay(writeOutput)).call);
+    proxyMember(new Thread(epochs, executor, ends, events, new OutputRelay(writeOutput)).call);
 }
 
 /** An executor's thread, as the thread that started it sees it. */
@@ -29,13 +30,13 @@ class Thread {
   private isDismissed = false;
 
   constructor(
-    private readonly charter: Charter,
-    private readonly board: Board,
+    private readonly epochs: Epochs<Chartered>,
     private readonly executor: number,
     ends: ReadonlyMap<number, LinkEnd>,
     private readonly events: MemberEvents,
     private readonly relay: OutputRelay,
   ) {
+    const { charter, board } = epochs.of(executor);
     const { heapBytes } = charter.settings.limits;
     const briefing: Briefing = {
       ...charter,
@@ -84,13 +85,13 @@ class Thread {
   }
 
   private runningTask(): number {
-    return this.board.ofExecutor(this.executor, 'running');
+    return this.epochs.of(this.executor).board.ofExecutor(this.executor, 'running');
   }
 
   private noteDeath(running: number, what: string, cause?: unknown): void {
-    const { description, plan } = this.charter;
-    const suspects =
-      running === 0 ? plan.tasks.filter((task) => task.executor === this.executor) : [plan.tasks[running - 1]];
+    const { description, plan } = this.epochs.of(this.executor).charter;
+    const culprit = plan.tasks[running - 1];
+    const suspects = culprit === undefined ? tasksOn(plan, this.executor) : [culprit];
     const who =
       suspects.length === 1 ? taskLabel(description, suspects[0]) : `One of ${listTasks(description, suspects)}`;
     const message = `${who} ${what}${cause === undefined ? '' : `: ${messageOf(cause)}`}`;

@@ -15,6 +15,8 @@ export enum InputState {
   parked = 4,
   expired = 8,
   failed = 16,
+  /** A rebalance has passed it to another task. Whatever is still done with it here has no effect. */
+  given = 32,
 }
 
 /**
@@ -63,6 +65,7 @@ export abstract class BoltOut extends Out {
   }
 
   send(route: Route, tuple: unknown, anchors: unknown, to: unknown): readonly number[] {
+    if (isGiven(this)) return [];
     const share = shareOf(this, this.task, 'emit from');
     if (anchors === undefined) return route.emit(this.task, share, tuple, to);
     return emitAnchored(this.task, route, tuple, anchors, share, to);
@@ -102,9 +105,12 @@ function emitAnchored(
       `${task.label} must give emit a list of held inputs to anchor to, or null for none, not ${preview(anchors)}`,
     );
   }
+  if (anchors?.some(isGiven) && task.aborter.signal.aborted) return [];
   const { relays, tracker } = task.runtime;
   const share = relays.join(
-    anchors === null ? [] : [current, ...anchors.map((anchor) => shareOf(anchor, task, 'anchor to'))],
+    anchors === null
+      ? []
+      : [current, ...anchors.map((anchor) => (isGiven(anchor) ? UNTRACKED : shareOf(anchor, task, 'anchor to')))],
     task.node,
   );
   if (share === UNTRACKED) task.noteUntracked();
@@ -113,6 +119,10 @@ function emitAnchored(
   } finally {
     tracker.release(share);
   }
+}
+
+function isGiven(input: unknown): boolean {
+  return input instanceof BoltOut && (input.state & InputState.given) !== 0;
 }
 
 function shareOf(input: unknown, task: BoltTask, attempt: string): Share {

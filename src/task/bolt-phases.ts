@@ -21,7 +21,12 @@ export class BoltPhases {
   }
 
   get dueAt(): number {
-    return Math.min(this.ticker?.dueAt ?? Infinity, this.giveUpAt);
+    return this.task.runtime.isPaused ? Infinity : Math.min(this.ticker?.dueAt ?? Infinity, this.giveUpAt);
+  }
+
+  /** It has been given state or inputs, which its next tick may have to deal with. */
+  noteNews(): void {
+    this.executedAtTick = -1;
   }
 
   startTicking(tickMs: number): void {
@@ -32,7 +37,7 @@ export class BoltPhases {
   upkeep(now: number): void {
     if (now >= this.giveUpAt) this.giveUp();
     const { ticker, task } = this;
-    if (ticker === null || now < ticker.dueAt) return;
+    if (ticker === null || now < ticker.dueAt || task.runtime.isPaused) return;
     const dueMs = ticker.take();
     if (dueMs === null) return;
     // Ticks that only feed other bolts could keep a drain from ever ending.
@@ -103,7 +108,7 @@ export class BoltPhases {
   /** It goes on until the task closes, since an upstream `finish` or a cycle can still bring inputs. */
   private giveLastChance(): void {
     const { inputs, runtime } = this.task;
-    this.overdue = new Set(inputs.kept);
+    this.overdue = new Set(inputs.list());
     this.giveUpAt = runtime.clock.now() + runtime.settings.messageTimeoutMs;
   }
 

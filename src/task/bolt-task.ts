@@ -42,6 +42,8 @@ export class BoltTask extends Task<BoltNode> {
   inFlight = 0;
   /** Promises given to `context.waitUntil` that have not settled. */
   backgroundWork = 0;
+  /** Null until the bolt has asked for it. */
+  state: Map<unknown, unknown> | null = null;
   readonly inputs = new OpenInputs(this);
   readonly phases = new BoltPhases(this);
   /** Those that are not empty. They take turns. */
@@ -77,6 +79,15 @@ export class BoltTask extends Task<BoltNode> {
     this.runtime.wake();
   }
 
+  findInlet<T extends Inlet>(isIt: (inlet: Inlet) => inlet is T): T | undefined {
+    return this.inlets.find(isIt);
+  }
+
+  useState(): Map<unknown, unknown> {
+    this.state ??= new Map();
+    return this.state;
+  }
+
   upkeep(now: number): void {
     if (this.inputs.hasFresh) this.inputs.announce();
     this.phases.upkeep(now);
@@ -95,7 +106,7 @@ export class BoltTask extends Task<BoltNode> {
       if (this.nextInlet >= inlets.length) this.nextInlet = 0;
       const inlet = inlets[this.nextInlet];
       if ((this.gate & inlet.stopBits) === 0) done += inlet.feed(limit - done);
-      else if (this.gate & ~(Gate.entryShut | Gate.queued)) break;
+      else if (this.gate & ~(Gate.entryShut | Gate.queued | Gate.catchingUp | Gate.diverted)) break;
       if (inlet.isEmpty) inlets.splice(this.nextInlet, 1);
       else this.nextInlet++;
     }

@@ -8,25 +8,25 @@ import type { BoltContext, Context, SpoutContext } from '../topology/components.
 import { describeGraph } from '../topology/describe.js';
 import type { BoltNode, SpoutNode } from '../topology/graph.js';
 import { invalid, nameOf } from '../topology/refusal.js';
+import type { BoltTask } from './bolt-task.js';
 import type { Task } from './task.js';
 
 export function spoutContext(task: Task<SpoutNode>, restored: unknown): SpoutContext {
-  return {
-    ...commonContext(task),
+  return Object.assign(commonContext(task), {
     restored,
-    checkpoint(position) {
+    checkpoint(position: unknown) {
+      // The position is another task's by now.
+      if (task.isClosed) return;
       task.runtime.report({ type: 'checkpoint', task: task.id, position: snapshotOf(position, task) });
     },
-  };
+  });
 }
 
-export function boltContext(task: Task<BoltNode> & { backgroundWork: number }): BoltContext<unknown> {
+export function boltContext(task: BoltTask): BoltContext<unknown> {
   const context = commonContext(task);
-  const state = new Map<Key, unknown>();
-  return {
-    ...context,
+  return Object.assign(context, {
     keyOf: keyOfBolt(task.node),
-    waitUntil(work) {
+    waitUntil(work: PromiseLike<unknown>) {
       task.backgroundWork++;
       const end = () => {
         task.backgroundWork--;
@@ -35,27 +35,29 @@ export function boltContext(task: Task<BoltNode> & { backgroundWork: number }): 
       Promise.resolve(work).then(end, context.abort);
     },
     state<V, K extends Key>() {
-      checkStateIsSafe(task.node, context.parallelism, task.runtime.settings);
-      return state as Map<K, V>;
+      if (task.state === null) checkStateIsSafe(task.node, context.parallelism, task.run.settings);
+      return task.useState() as Map<K, V>;
     },
-  };
+  });
 }
 
 function commonContext(task: Task): Context {
-  const { graph, plan, settings, executor } = task.runtime;
-  const series = new SeriesRegistry(task.id, task.label, (series) => task.runtime.report({ type: 'series', series }));
+  const { graph, settings } = task.run;
+  const series = new SeriesRegistry(task.plan, task.label, (series) => task.runtime.report({ type: 'series', series }));
   return {
     component: task.node.id,
     taskId: task.id,
     taskIndex: task.index,
-    parallelism: plan.components[task.node.index].tasks.length,
-    worker: plan.executors[executor].worker,
+    get parallelism() {
+      return task.run.plan.components[task.node.index].tasks.length;
+    },
+    worker: task.run.plan.executors[task.plan.executor].worker,
     params: settings.params,
     signal: task.aborter.signal,
     log: loggerOf(task),
     tasksOf(component) {
       const node = graph.components.find(({ id }) => id === component);
-      if (node) return plan.components[node.index].tasks.map(({ id }) => id);
+      if (node) return task.run.plan.components[node.index].tasks.map(({ id }) => id);
       const known = preview(graph.components.map(({ id }) => id));
       throw invalid(`${task.label} asked for the tasks of ${preview(component)}, but the components are ${known}`);
     },

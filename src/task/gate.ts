@@ -16,9 +16,13 @@ export enum Gate {
   closed = 64,
   /** It may not emit any more. */
   sealed = 128,
+  /** A rebalance is under way, and what it emits waits in its `Diversion`. */
+  diverted = 256,
+  /** It has yet to be given what the task before it held. */
+  catchingUp = 512,
 }
 
 /** The bits that stop a task from taking a tuple that has queued. */
 export function stopBits(inCycle: boolean): number {
-  return ~(Gate.queued | Gate.sealed | (inCycle ? Gate.entryShut : 0));
+  return ~(Gate.queued | Gate.sealed | Gate.diverted | (inCycle ? Gate.entryShut : 0));
 }

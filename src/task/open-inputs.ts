@@ -6,26 +6,31 @@ import { TaskCell } from '../metrics/board.js';
 import { type BoltOut, InputState } from './bolt-out.js';
 import type { Task } from './task.js';
 
+const SPARE_HOLES = 64;
+
 /** Settles a bolt task's inputs, and keeps those that outlive their call: held, awaited, or gathered for a batch. */
 export class OpenInputs {
-  readonly kept: BoltOut[] = [];
+  size = 0;
+  /** Oldest first, with holes where others were. */
+  private readonly kept: (BoltOut | null)[] = [];
   /** Kept since the last duty cycle. Most promises settle before the next, and their trees' owners need never know. */
   private fresh: BoltOut[] = [];
 
   constructor(private readonly task: Task) {}
 
-  get size(): number {
-    return this.kept.length;
-  }
-
   get hasFresh(): boolean {
     return this.fresh.length > 0;
+  }
+
+  /** Oldest first. */
+  list(): BoltOut[] {
+    return this.kept.filter((input) => input !== null);
   }
 
   keep(input: BoltOut): void {
     if (input.state & (InputState.kept | InputState.expired) || input.share === null) return;
     input.state |= InputState.kept;
-    input.index = this.kept.push(input) - 1;
+    this.add(input);
     input.share.references++;
     this.announceLater(input);
   }
@@ -82,7 +87,7 @@ export class OpenInputs {
 
   /** Lets go of the inputs whose trees are over. The bolt may still emit from them or settle them, to no effect. */
   dropExpired(isOver: (share: Share, input: BoltOut) => boolean): BoltOut[] {
-    const expired = this.kept.filter((input) => isOver(input.share as Share, input));
+    const expired = this.list().filter((input) => isOver(input.share as Share, input));
     for (const input of expired) {
       this.remove(input);
       input.state = (input.state | InputState.expired) & ~InputState.parked;
@@ -90,6 +95,19 @@ export class OpenInputs {
       this.task.cells[this.task.at + TaskCell.expired]++;
     }
     return expired;
+  }
+
+  /** The caller takes its reference, if it is open. */
+  giveAway(input: BoltOut): void {
+    if (input.state & InputState.kept) this.remove(input);
+    input.state = (input.state & InputState.held) | InputState.given | InputState.expired;
+    input.share = null;
+  }
+
+  /** Another task has given it away, in this state. */
+  adopt(input: BoltOut, state: number): void {
+    input.state = state;
+    if (state & InputState.kept) this.add(input);
   }
 
   private announceLater(input: BoltOut): void {
@@ -113,12 +131,23 @@ export class OpenInputs {
     this.task.runtime.tracker.tell(share, Notice.resume);
   }
 
+  private add(input: BoltOut): void {
+    input.index = this.kept.push(input) - 1;
+    this.size++;
+  }
+
   private remove(input: BoltOut): void {
-    const last = this.kept.pop() as BoltOut;
-    if (last !== input) {
-      last.index = input.index;
-      this.kept[input.index] = last;
-    }
+    const { kept } = this;
     input.state &= ~InputState.kept;
+    if (input.index === kept.length - 1) kept.pop();
+    else kept[input.index] = null;
+    if (kept.length <= --this.size * 2 + SPARE_HOLES) return;
+    let length = 0;
+    for (const each of kept) {
+      if (each === null) continue;
+      each.index = length;
+      kept[length++] = each;
+    }
+    kept.length = length;
   }
 }

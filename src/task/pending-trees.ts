@@ -1,5 +1,6 @@
 import type { Call } from '../ack/call.js';
 import type { Fault } from '../ack/fault.js';
+import { spoutOwner } from '../ack/owners.js';
 import { newShare } from '../ack/share.js';
 import type { Tracker, TreeOwner } from '../ack/tracker.js';
 import { TreeTable } from '../ack/tree-table.js';
@@ -9,7 +10,7 @@ import { TaskCell } from '../metrics/board.js';
 import { LatencySampler } from '../metrics/latency-sampler.js';
 import type { SpoutNode } from '../topology/graph.js';
 import type { Route } from './route.js';
-import type { Runtime } from './runtime.js';
+import type { Run } from './runtime.js';
 import type { SpoutTask } from './spout-task.js';
 import { timeoutFault } from './timeout-fault.js';
 
@@ -21,6 +22,7 @@ const SWEEPS_PER_TIMEOUT = 10;
  * is never looked at here.
  */
 export class PendingTrees implements TreeOwner {
+  readonly owner: number;
   readonly table: TreeTable;
   readonly limit: PendingLimit;
   readonly sampler: LatencySampler;
@@ -28,7 +30,8 @@ export class PendingTrees implements TreeOwner {
   readonly faults = new Queue<{ ticket: unknown; fault: Fault }>();
   /** False if nobody would take from `acks`. */
   keepsAcks = true;
-  private readonly tickets: unknown[] = [];
+  /** By slot. */
+  readonly tickets: unknown[] = [];
   private readonly tracker: Tracker;
   private readonly graceMs: number;
   private nextSweepAt = 0;
@@ -36,18 +39,27 @@ export class PendingTrees implements TreeOwner {
   private stalledMs = 0;
 
   constructor(private readonly task: SpoutTask) {
-    const { node, runtime } = task;
+    const { node, runtime, run } = task;
     const { maxSpoutPending, messageTimeoutMs } = runtime.settings;
     this.table = new TreeTable(runtime.random);
-    this.limit = new PendingLimit(
-      node.maxSpoutPending ?? maxSpoutPending,
-      threadsReached(node, runtime),
-      messageTimeoutMs,
-    );
+    this.limit = new PendingLimit(node.maxSpoutPending ?? maxSpoutPending, threadsReached(node, run), messageTimeoutMs);
     this.graceMs = [...node.downstream].reduce((sum, bolt) => sum + (bolt.tickMs ?? 0), 0);
-    this.sampler = new LatencySampler(runtime.board.latenciesOf(task.id), runtime.random);
+    this.sampler = new LatencySampler(run.board.latenciesOf(task.id), runtime.random);
     this.tracker = runtime.tracker;
-    this.tracker.register(task.id, this);
+    this.owner = spoutOwner(task.id);
+  }
+
+  moveTo(run: Run): void {
+    this.limit.floor = threadsReached(this.task.node, run);
+    this.sampler.buckets = run.board.latenciesOf(this.task.id);
+  }
+
+  /** Counts a tree that has come from another task with its table. */
+  adopt(slot: number, ticket: unknown): void {
+    const { table, limit } = this;
+    this.tickets[slot] = ticket;
+    limit.add(table.bytesOf(slot));
+    if (table.keeperOf(slot) === 0) table.setRound(slot, limit.startFlowing());
   }
 
   get hasOutcomes(): boolean {
@@ -69,7 +81,7 @@ export class PendingTrees implements TreeOwner {
   ): readonly number[] {
     const { table, task, limit } = this;
     const slot = table.open(limit.startFlowing());
-    const share = newShare(task.id, slot, table.generation, 0, 0, isReplay, call);
+    const share = newShare(this.owner, slot, table.generation, 0, 0, isReplay, call);
     this.tickets[slot] = ticket;
     limit.add(0);
     if (--this.sampler.untilNext === 0) this.time(slot);
@@ -163,11 +175,11 @@ export class PendingTrees implements TreeOwner {
     const { table, task } = this;
     this.sampler.end(slot, isComplete ? task.runtime.clock.now() : null);
     if (table.keeperOf(slot) === 0) this.limit.stopFlowing(table.roundOf(slot));
-    else this.tracker.expire(task.id, table.generationOf(slot));
+    else this.tracker.expire(this.owner, table.generationOf(slot));
   }
 }
 
-function threadsReached(spout: SpoutNode, { plan }: Runtime): number {
+function threadsReached(spout: SpoutNode, { plan }: Run): number {
   const tasks = [...spout.downstream].flatMap((bolt) => plan.components[bolt.index].tasks);
   return Math.max(1, new Set(tasks.map((task) => task.executor)).size);
 }

@@ -1,5 +1,6 @@
 import { type Fault, failureOf } from '../ack/fault.js';
 import { Queue } from '../base/queue.js';
+import { heirOf } from '../topology/plan.js';
 import type { Route } from './route.js';
 import type { SpoutTask } from './spout-task.js';
 
@@ -50,39 +51,41 @@ export class Replays {
 
   /** False if neither a replay nor a dead letter is left for it. */
   take(attempt: Attempt, fault: Fault, now: number): boolean {
-    const { node, defaultRoute, trees } = this.task;
+    const { node, defaultRoute } = this.task;
     if (attempt.letter !== null) return false;
-    if (node.retry !== null && !attempt.isRejected && attempt.number < node.retry.attempts) {
-      const doublings = Math.min(attempt.number - 1, DOUBLINGS);
-      attempt.dueAt = now + node.retry.backoffMs * 2 ** doublings;
-      this.queues[doublings].push(attempt);
-    } else if (node.deadLetters.edges.length > 0 && attempt.route === defaultRoute) {
-      attempt.letter = { tuple: attempt.tuple, failure: failureOf(fault, attempt.number) };
-      attempt.dueAt = now;
-      this.queues[DOUBLINGS + 1].push(attempt);
-    } else {
-      return false;
-    }
+    const isSpent = node.retry === null || attempt.isRejected || attempt.number >= node.retry.attempts;
+    if (isSpent && (node.deadLetters.edges.length === 0 || attempt.route !== defaultRoute)) return false;
+    if (isSpent) attempt.letter = { tuple: attempt.tuple, failure: failureOf(fault, attempt.number) };
+    this.adopt(attempt, now);
+    return true;
+  }
+
+  /** Keeps it for the length of its backoff, from `now`. */
+  adopt(attempt: Attempt, now: number): void {
+    const { node, trees } = this.task;
+    const doublings = Math.min(attempt.number - 1, DOUBLINGS);
+    attempt.dueAt = attempt.letter === null ? now + (node.retry?.backoffMs ?? 0) * 2 ** doublings : now;
+    this.queues[attempt.letter === null ? doublings : DOUBLINGS + 1].push(attempt);
     this.waiting++;
     trees.limit.add(attempt.bytes);
-    return true;
+  }
+
+  list(): Attempt[] {
+    return this.queues.flatMap((queue) => [...queue]);
   }
 
   /** Emits the one that is due first. */
   emitNext(): void {
-    const { trees, deadLetterRoute } = this.task;
+    const { trees, deadLetterRoute, run } = this.task;
     const attempt = this.shift();
+    const to = attempt.to === undefined ? undefined : heirOf(run.plan, attempt.to as number).id;
     if (attempt.letter === null) attempt.number++;
     try {
       if (attempt.letter === null)
-        trees.emit(attempt.route, attempt.tuple, attempt.to, attempt, true, this.task.callOf(attempt.id));
+        trees.emit(attempt.route, attempt.tuple, to, attempt, true, this.task.callOf(attempt.id));
       else trees.emit(deadLetterRoute as Route, attempt.letter, undefined, attempt, false, null);
     } catch (cause) {
-      const { message } = this.task.errorIn('a replay', cause);
-      trees.faults.push({
-        ticket: attempt,
-        fault: { kind: 'error', component: this.task.node.id, message, place: null, cause },
-      });
+      trees.faults.push({ ticket: attempt, fault: this.task.faultIn('a replay', cause) });
     }
   }
 

@@ -27,7 +27,7 @@ export type Report =
   | { readonly type: 'series'; readonly series: Series }
   | Remark;
 
-/** What is the same for every executor of a run. */
+/** What is the same for every executor of a run, in one epoch. */
 export interface Run {
   readonly graph: Graph;
   readonly plan: Plan;
@@ -52,6 +52,8 @@ export interface Runtime extends Run {
   readonly now: number;
   /** No new input is expected, so nothing should wait for more. */
   readonly isDraining: boolean;
+  /** A rebalance is waiting for all to be still, or is under way. */
+  readonly isPaused: boolean;
   /** Some bolt's `finish` has run, so a replay could no longer count. */
   readonly hasFinished: boolean;
   /** Asks for another duty cycle. Anything that makes work outside one calls it. */

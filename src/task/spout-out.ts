@@ -20,7 +20,7 @@ export class SpoutOut extends Out {
 
   reject(record: unknown, id: unknown, cause: unknown): void {
     const { task } = this;
-    if (task.gate & Gate.sealed) task.admit(0);
+    if (task.gate & Gate.sealed) throw task.stopped();
     const attempt = Object.assign(new Attempt(id, task.defaultRoute, record, undefined), { isRejected: true });
     task.cells[task.at + TaskCell.failed]++;
     task.trees.faults.push({

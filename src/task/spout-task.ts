@@ -11,6 +11,7 @@ import { Gate } from './gate.js';
 import { PendingTrees } from './pending-trees.js';
 import { Replays } from './replays.js';
 import type { Route } from './route.js';
+import type { Run } from './runtime.js';
 import { SpoutOut } from './spout-out.js';
 import { SpoutOutcomes } from './spout-outcomes.js';
 import { Task } from './task.js';
@@ -22,6 +23,7 @@ interface UserSpout {
   fail?(id: unknown, failure: Failure, out: SpoutOut): unknown;
   activate?(): unknown;
   deactivate?(): unknown;
+  handOver?(): unknown;
   close?(): unknown;
 }
 
@@ -49,7 +51,9 @@ export class SpoutTask extends Task<SpoutNode> {
   private isActive = false;
   /** A promise of `activate` or `deactivate` is pending. */
   private isSwitching = false;
-  private hasEnded = false;
+  hasEnded = false;
+  /** Its trees have gone to the task that replaces it. */
+  hasLeft = false;
   /** A promise of `nextTuple` is pending. */
   isPulling = false;
   /** Promises of the spout's other methods. A drain waits for these. */
@@ -58,11 +62,14 @@ export class SpoutTask extends Task<SpoutNode> {
   override get full(): boolean {
     // A loop within one `nextTuple` would otherwise run on through a pause, and keep a stop from draining.
     const isPausedInCall = this.isPulling && !this.isActive && !this.isSwitching;
+    // A rebalance waits for its `open`, which must not wait for room in turn.
+    if (this.gate & Gate.diverted) return !this.isOpening;
     return super.full || !this.trees.limit.hasRoom || isPausedInCall;
   }
 
   get isQuiet(): boolean {
-    return this.inFlight === 0 && !this.trees.hasOutcomes && this.replays?.isEmpty !== false;
+    const mustReplay = this.replays?.isEmpty === false && !this.runtime.isPaused;
+    return this.inFlight === 0 && !this.trees.hasOutcomes && !mustReplay;
   }
 
   get dueAt(): number {
@@ -93,6 +100,15 @@ export class SpoutTask extends Task<SpoutNode> {
     if (this.backoff.dueAt <= runtime.now) done += this.pull(limit - done);
     this.reviewRoom();
     return done;
+  }
+
+  override moveTo(run: Run): void {
+    super.moveTo(run);
+    this.trees.moveTo(run);
+  }
+
+  override routeNamed(stream: string): Route {
+    return super.routeNamed(stream) ?? this.deadLetterRoute;
   }
 
   callOf(id: unknown): Call | null {
@@ -145,7 +161,7 @@ export class SpoutTask extends Task<SpoutNode> {
   }
 
   protected dispose(): unknown {
-    this.outcomes.abandon();
+    if (!this.hasLeft) this.outcomes.abandon();
     return this.spout.close?.();
   }
 

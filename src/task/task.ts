@@ -1,4 +1,5 @@
 import { type Fault, failureOf } from '../ack/fault.js';
+import type { Share } from '../ack/share.js';
 import { WaterspoutError } from '../base/errors.js';
 import { messageOf } from '../base/preview.js';
 import { type Deferred, deferred } from '../base/promises.js';
@@ -10,9 +11,10 @@ import type { Context } from '../topology/components.js';
 import type { ComponentNode } from '../topology/graph.js';
 import type { TaskPlan } from '../topology/plan.js';
 import { taskLabel } from '../topology/task-label.js';
+import { Diversion } from './diversion.js';
 import { Gate } from './gate.js';
 import type { Route } from './route.js';
-import type { Runtime } from './runtime.js';
+import type { Run, Runtime } from './runtime.js';
 
 /** What spouts' and bolts' tasks have in common: a life, counters, and being held back by those they send to. */
 export abstract class Task<Node extends ComponentNode = ComponentNode> {
@@ -20,15 +22,20 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
   readonly id: number;
   readonly index: number;
   /** Where its cells start on the board. */
-  readonly at: number;
-  readonly cells: Float64Array;
+  at!: number;
+  cells!: Float64Array;
+  /** Its executor's epoch or, until a rebalance that has opened it is over, the next. */
+  run!: Run;
   readonly label: string;
+  /** Its `close` is over. */
+  isClosed = false;
   readonly pace = new Pace();
   readonly aborter = new AbortController();
+  readonly diversion = new Diversion(this);
   /** By stream name. Routing sets them before the task opens. */
   routes!: ReadonlyMap<string, Route>;
   defaultRoute!: Route;
-  private readonly runningAt: number;
+  private runningAt!: number;
   private readonly noteQuota = new NoteQuota();
   private blockedLanes = 0;
   private overflowBytes = 0;
@@ -37,15 +44,14 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
 
   constructor(
     readonly node: Node,
-    plan: TaskPlan,
+    readonly plan: TaskPlan,
     readonly runtime: Runtime,
+    run: Run,
   ) {
     this.id = plan.id;
     this.index = plan.index;
-    this.at = runtime.board.taskAt(plan.id);
-    this.cells = runtime.board.cells;
-    this.label = taskLabel(runtime.graph, plan);
-    this.runningAt = runtime.board.executorAt(runtime.executor) + ExecutorCell.running;
+    this.label = taskLabel(run.graph, plan);
+    this.useBoardOf(run);
     this.cells[this.at + TaskCell.queued] = 0;
     this.enter('opening');
   }
@@ -65,6 +71,15 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
 
   get full(): boolean {
     return (this.gate & Gate.full) !== 0;
+  }
+
+  /** It is kept for another epoch. */
+  moveTo(run: Run): void {
+    this.useBoardOf(run);
+  }
+
+  routeNamed(stream: string): Route {
+    return this.routes.get(stream) as Route;
   }
 
   async open(restored: unknown): Promise<void> {
@@ -89,6 +104,7 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
     } catch (error) {
       throw this.errorIn('close', error);
     } finally {
+      this.isClosed = true;
       this.enter('closed');
     }
   }
@@ -110,15 +126,22 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
   unblock(): void {
     if (--this.blockedLanes > 0) return;
     this.gate &= ~Gate.full;
+    if ((this.gate & Gate.diverted) === 0) this.forgetOverflow();
+  }
+
+  forgetOverflow(): void {
     this.overflowBytes = 0;
     this.announceRoom();
   }
 
-  /** Generated code asks before it delivers the tuple of a task that is full or sealed. */
-  admit(size: number): void {
+  /** Generated code asks before it delivers the tuple of a task that is full, sealed or diverted. False if it must not. */
+  admits(size: number, stream: string, share: Share, tuple: object, to: unknown): boolean {
     if (this.gate & Gate.sealed) throw this.stopped();
     this.checkOverflow(this.overflowBytes + size + TUPLE_OVERHEAD_BYTES);
     this.overflowBytes += size + TUPLE_OVERHEAD_BYTES;
+    if ((this.gate & Gate.diverted) === 0) return true;
+    this.diversion.add(this.routeNamed(stream), share, tuple, to);
+    return false;
   }
 
   /** `bytes` is what the task has emitted while full. */
@@ -172,7 +195,12 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
     return new WaterspoutError('FATAL', `${this.label} failed in ${method}: ${messageOf(cause)}`, { cause });
   }
 
-  protected get isOpening(): boolean {
+  /** The same as a tuple's failure. */
+  faultIn(action: string, cause: unknown): Fault {
+    return { kind: 'error', component: this.node.id, message: this.errorIn(action, cause).message, place: null, cause };
+  }
+
+  get isOpening(): boolean {
     return this.opening !== null && !this.aborter.signal.aborted;
   }
 
@@ -202,7 +230,15 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
     }
   }
 
-  private stopped(): WaterspoutError {
+  stopped(): WaterspoutError {
     return new WaterspoutError('STOPPED', `${this.label} has stopped, and can emit no more`);
+  }
+
+  private useBoardOf(run: Run): void {
+    const { board } = run;
+    this.run = run;
+    this.at = board.taskAt(this.id);
+    this.cells = board.cells;
+    this.runningAt = board.executorAt(this.runtime.executor) + ExecutorCell.running;
   }
 }

@@ -3,10 +3,11 @@ import { WaterspoutError } from '../base/errors.js';
 import type { Options } from '../base/options.js';
 import { preview } from '../base/preview.js';
 import { Coordinator } from '../control/coordinator.js';
-import { type Launch, ringCrew } from '../control/crew.js';
+import type { Launch } from '../control/crew.js';
 import { listLeftovers, unfinishedWork } from '../control/leftovers.js';
 import { LocalMember } from '../control/local-member.js';
 import { prepareRun } from '../control/prepare.js';
+import { createLink } from '../link/ring-link.js';
 import { Ports } from '../ports/ports.js';
 import type { Run } from '../task/runtime.js';
 import type { Task } from '../task/task.js';
@@ -51,7 +52,8 @@ export class Rig {
     this.loop = new VirtualLoop(clock);
     this.recorder = new Recorder(run.graph, (error) => this.coordinator.fail(error));
     this.run = { ...run, onEmit: this.recorder.record };
-    this.coordinator = new Coordinator(this.run, ringCrew(this.run, this.launch), clock, hooks);
+    const crew = { launch: this.launch, link: () => createLink(run.settings.ringBytes) };
+    this.coordinator = new Coordinator(this.run, crew, clock, hooks);
     this.ports = new Ports(this.coordinator);
     const end = () => {
       this.isOver = true;

@@ -9,7 +9,7 @@ import { invalid, nameOf } from './refusal.js';
 type Members = Readonly<Record<string, unknown>>;
 
 export const METHODS = {
-  spout: ['nextTuple', 'ack', 'fail', 'activate', 'deactivate', 'close'],
+  spout: ['nextTuple', 'ack', 'fail', 'activate', 'deactivate', 'handOver', 'close'],
   bolt: ['execute', 'executeBatch', 'tick', 'finish', 'close'],
 };
 

@@ -25,6 +25,11 @@ export interface Spout<F extends Fields = None, S extends Named = None, Id = unk
   activate?(): unknown;
   /** On `App.deactivate`, and first thing in a stop. */
   deactivate?(): unknown;
+  /**
+   * Lets a rebalance move the task, `restartable` or not. It is called just before `close`, and what it returns, as
+   * plain data, is the new task's `context.restored`. That task gets the outcomes of the tuples that are still pending.
+   */
+  handOver?(): unknown;
   close?(): unknown;
 }
 

@@ -12,6 +12,7 @@ export interface Context {
   readonly taskId: number;
   /** From 0, among the tasks of its component. */
   readonly taskIndex: number;
+  /** Like `tasksOf`, it follows a rebalance. */
   readonly parallelism: number;
   readonly worker: number;
   readonly params: Readonly<Record<string, unknown>>;
@@ -30,13 +31,13 @@ export interface Context {
 export interface SpoutContext extends Context {
   /** Notes, as plain data, where a task that replaces this one should go on. It lasts as long as the run. */
   checkpoint(position: unknown): void;
-  /** A position that the task before this one noted, or undefined. */
+  /** A position that the task before this one noted or handed over, or undefined. */
   readonly restored: unknown;
 }
 
 export interface BoltContext<I> extends Context {
   /**
-   * The task's one map, by `keyOf`, in memory. Throws unless every input is a `fieldsGrouping` or the bolt has one
+   * The task's one map, by `keyOf`, in memory. Entries follow their keys through a rebalance. Throws unless every input is a `fieldsGrouping` or the bolt has one
    * task, which 'auto' never counts as. Throws in a `restartable` bolt too, since a death would lose it.
    */
   state<V, K extends Key = Key>(): Map<K, V>;

@@ -8,7 +8,7 @@ import type { Named, None } from './streams.js';
  * What a `bytes` or `value` field points to is handed over, as with `socket.write`: nobody changes it afterwards.
  */
 export interface Emitter<F extends Fields, Rest extends unknown[]> {
-  /** Returns the ids of the tasks that the tuple goes to. */
+  /** Returns the ids of the tasks that the tuple goes to, or none if a rebalance has put it off. */
   emit(tuple: Emit<F>, ...rest: Rest): readonly number[];
   /** Throws if the task does not subscribe with `directGrouping`. */
   emitDirect(task: number, tuple: Emit<F>, ...rest: Rest): void;

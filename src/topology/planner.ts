@@ -2,39 +2,37 @@
 
 import type { Settings } from '../base/settings.js';
 import type { ComponentNode, Graph } from './graph.js';
-import { KEY_GROUPS, type Plan, type TaskPlan } from './plan.js';
+import { keyGroupsOf } from './key-groups.js';
+import { Layout } from './layout.js';
+import type { Plan, TaskPlan } from './plan.js';
 import { taskCounts } from './task-counts.js';
 
 /** Throws INVALID_OPTION for a `parallelism` that the graph cannot take. */
 export function makePlan(graph: Graph, settings: Settings): Plan {
-  const workers = Math.max(1, settings.workers, settings.peers?.length ?? 0);
-  // Thread n is in worker n modulo their number, so dealing round the threads deals round the workers first.
-  const sharedThreads = workers * Math.max(1, settings.threads);
-  const hostThread = settings.threads === 0 ? 0 : Infinity;
-  const counts = taskCounts(graph, settings.parallelism, sharedThreads);
-  const threadsByTask = placeTasks(graph, counts, sharedThreads, hostThread);
+  const layout = new Layout(settings);
+  const counts = taskCounts(graph, settings.parallelism, () => layout.sharedThreads);
+  const threadsByTask = placeTasks(graph, counts, layout);
   const usedThreads = [...new Set(threadsByTask.flat())].sort((one, other) => one - other);
   const executorOf = new Map(usedThreads.map((thread, executor) => [thread, executor]));
   let nextId = 1;
   const components = threadsByTask.map((threads, component) => ({
-    tasks: threads.map(
-      (thread, index): TaskPlan => ({ id: nextId++, component, index, executor: executorOf.get(thread) as number }),
-    ),
-    keyGroups: isKeyed(graph.components[component]) ? dealKeyGroups(threads.length) : null,
+    tasks: threads.map((thread, index): TaskPlan => {
+      return { id: nextId++, component, index, executor: executorOf.get(thread) as number, since: 0 };
+    }),
+    keyGroups: keyGroupsOf(graph.components[component], threads.length),
   }));
   return {
     epoch: 0,
-    executors: usedThreads.map((thread) =>
-      thread === hostThread ? { worker: settings.workers, onHost: true } : { worker: thread % workers, onHost: false },
-    ),
+    executors: usedThreads.map((thread) => layout.executorOf(thread)),
+    staffed: [...usedThreads.keys()],
     tasks: components.flatMap((component) => component.tasks),
     components,
     edges: graph.edges.length,
   };
 }
 
-/** For each component, the thread of each task. The threads of isolated tasks are numbered after the shared ones. */
-function placeTasks(graph: Graph, counts: readonly number[], sharedThreads: number, hostThread: number): number[][] {
+/** For each component, the thread of each task. */
+export function placeTasks(graph: Graph, counts: readonly number[], { sharedThreads, hostThread }: Layout): number[][] {
   const placed = graph.components.map((): number[] => []);
   const deal = dealer(sharedThreads);
   let nextOwnThread = sharedThreads;
@@ -78,13 +76,4 @@ function dealer(threads: number): (tasks: number, preferred: ReadonlySet<number>
     if (inLastRound > preferred.size) cursor = (order[inLastRound - 1] + 1) % threads;
     return Array.from({ length: tasks }, (_, index) => order[index % threads]);
   };
-}
-
-function isKeyed(component: ComponentNode): boolean {
-  return component.kind === 'bolt' && component.inputs.some((edge) => edge.grouping.kind === 'fields');
-}
-
-/** It depends on the number of tasks alone, so a key has the same task index in every bolt of that size. */
-function dealKeyGroups(tasks: number): Uint16Array {
-  return new Uint16Array(KEY_GROUPS).map((_, group) => group % tasks);
 }

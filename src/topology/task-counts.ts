@@ -7,12 +7,16 @@ import type { ComponentNode, Graph } from './graph.js';
 import { KEY_GROUPS } from './plan.js';
 import { invalid, nameOf } from './refusal.js';
 
-/** In the order of `Graph.components`. 'auto' stands for `autoTasks`. */
-export function taskCounts(graph: Graph, parallelism: Readonly<Record<string, number>>, autoTasks: number): number[] {
+/** In the order of `Graph.components`. 'auto' stands for what `autoTasks` gives. */
+export function taskCounts(
+  graph: Graph,
+  parallelism: Readonly<Record<string, number>>,
+  autoTasks: (component: ComponentNode) => number,
+): number[] {
   const overrides = new Map(Object.entries(parallelism));
   checkIds(graph, overrides);
   const counts = graph.components.map((component) => {
-    const declared = component.parallelism === 'auto' ? autoTasks : component.parallelism;
+    const declared = component.parallelism === 'auto' ? autoTasks(component) : component.parallelism;
     const override = overrides.get(component.id) ?? declared;
     if (override !== declared) checkOverride(component, declared, override);
     return override;

@@ -18,7 +18,7 @@ export class UnsupportedValue extends Error {
   private readonly path: { container: object; step: Step }[] = [];
 
   constructor(
-    private readonly found: string,
+    readonly found: string,
     private readonly advice = TAKES,
   ) {
     super(`holds ${found}; ${advice}`);

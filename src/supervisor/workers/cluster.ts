@@ -1,16 +1,18 @@
-import { randomInt } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { packError } from '../../base/portable-error.js';
 import { deferred } from '../../base/promises.js';
 import type { Logger, Settings } from '../../base/settings.js';
-import type { Crew, CrewEvents, Launch } from '../../control/crew.js';
+import type { CrewEvents } from '../../control/crew.js';
+import type { Epochs } from '../../control/epochs.js';
 import type { Connection, Identity } from '../../link/socket-types.js';
 import type { Sighting } from '../../metrics/lookout.js';
-import type { Run } from '../../task/runtime.js';
-import { charterOf } from '../charter.js';
+import { staffOf } from '../../topology/plan.js';
+import type { Charter, Chartered } from '../charter.js';
+import type { LinkBook } from '../link-book.js';
+import type { OpenSocket } from '../site.js';
+import { FigureReceiver } from './figures.js';
 import type { Directory, ToWorker } from './protocol.js';
 import { RemoteWorker, type Request } from './remote-worker.js';
-import { Site } from './site.js';
 import { Sockets } from './sockets.js';
 
 /** How the other workers come and go: as processes that the host starts, or as peers that someone else does. */
@@ -20,31 +22,26 @@ export interface Staffing {
   admits(worker: number, incarnation: number): boolean;
   /** Its connection has ended. Resolves with what to say of that, once it can be replaced. */
   explainLoss(worker: number, reason: string): Promise<string>;
+  /** It has no more to do. Resolves when it has ended, if it is for the host to end it. */
+  dismiss(worker: number): Promise<void>;
   /** Resolves when none that it started is left. */
   dismissAll(): Promise<void>;
 }
 
 /** The longest that `metrics` or the end of a run waits for a worker that does not answer. */
 const PATIENCE_MS = 1000;
-const LINK_MASK = 2 ** 31 - 1;
 
 /** The other processes of a run, as its coordinator sees them. */
 export class Cluster {
   readonly sockets: Sockets;
   private readonly workers = new Map<number, RemoteWorker>();
-  /** The cells of each worker's series, in the order in which it announced them. */
-  private readonly seriesCells = new Map<number, Float64Array[]>();
-  /** The present link between each pair of executors. */
-  private readonly links = new Map<string, { link: number; first: number; second: number }>();
-  /** A peer may still hold connections from a run before this one. */
-  private lastLink = randomInt(LINK_MASK);
+  private readonly figures = new Map<number, FigureReceiver>();
   private readonly met = deferred();
-  private running: { run: Run; coordinator: CrewEvents; site: Site } | null = null;
+  private running: { epochs: Epochs<Chartered>; links: LinkBook; coordinator: CrewEvents } | null = null;
   private hasStarted = false;
 
   constructor(
     identity: Identity,
-    others: readonly number[],
     { transport, peers }: Settings,
     logger: Logger,
     private readonly staffing: Staffing,
@@ -56,16 +53,7 @@ export class Cluster {
       logger,
       onControl: (connection) => this.admit(connection),
     });
-    for (const worker of others) {
-      const events = {
-        joined: () => this.welcome(worker),
-        disconnected: (reason: string) =>
-          void staffing.explainLoss(worker, reason).then((message) => this.lose(worker, message)),
-        wanted: () => staffing.summon(worker),
-        request: (request: Request) => this.serve(worker, request),
-      };
-      this.workers.set(worker, new RemoteWorker(transport, events));
-    }
+    for (let worker = 1; worker < (peers?.length ?? 0); worker++) this.enrol(worker);
   }
 
   async listen(): Promise<void> {
@@ -82,61 +70,92 @@ export class Cluster {
     return [...this.workers.values()].flatMap(({ joining }) => joining?.threads ?? []);
   }
 
-  /** `launchHere` starts the executors of this process. */
-  crewFor(run: Run, launchHere: Launch): Crew<number> {
-    return {
-      begin: (coordinator) => this.begin(run, coordinator, launchHere),
-      launch: (executor, links, events) =>
-        (this.workerOf(executor) ?? this.need().site).launch(executor, links, events),
-      link: (first, second) => this.link(first, second),
-      started: () => {
-        this.hasStarted = true;
-        this.tellAll({ type: 'started' });
-      },
-      refresh: () => patiently([...this.workers.values()].map((worker) => worker.sync())),
-      look: (stacksOf) => this.look(stacksOf),
-      disband: (error) => this.disband(error),
-    };
-  }
-
-  private begin(run: Run, coordinator: CrewEvents, launchHere: Launch): void {
-    const site = new Site(run, this.sockets, launchHere, (link, reason) => void this.confirmBreak(link, reason));
-    this.running = { run, coordinator, site };
+  begin(epochs: Epochs<Chartered>, links: LinkBook, coordinator: CrewEvents): void {
+    this.running = { epochs, links, coordinator };
     for (const [worker, { joining }] of this.workers) if (joining !== null) this.welcome(worker);
     this.publishDirectory();
   }
 
-  private link(first: number, second: number): [number, number] {
-    this.lastLink = (this.lastLink + 1) & LINK_MASK;
-    this.links.set([first, second].sort().join(), { link: this.lastLink, first, second });
-    return [this.lastLink, this.lastLink];
+  /** Undefined for an executor of this process. */
+  workerOf(executor: number): RemoteWorker | undefined {
+    const { process } = this.need().epochs.of(executor).charter.plan.executors[executor];
+    if (process === this.sockets.options.identity.worker) return undefined;
+    return this.workers.get(process) ?? this.enrol(process);
   }
 
-  private async look(stacksOf: readonly number[]): Promise<Sighting[]> {
+  readonly openSocket: OpenSocket = (link, worker, ringBytes) =>
+    this.sockets.open(link, worker, ringBytes, (reason) => void this.confirmBreak(link, reason));
+
+  started(): void {
+    this.hasStarted = true;
+    this.tellAll({ type: 'started' });
+  }
+
+  /** Tells the workers of the next epoch. */
+  prepare(): void {
+    this.tellAll({ type: 'prepare', charter: withoutSecret((this.need().epochs.next as Chartered).charter) });
+  }
+
+  /** Tells them which is in force now. */
+  adopt(): void {
+    const { board } = this.need().epochs.current;
+    this.tellAll({ type: 'adopt', epoch: board.plan.epoch, cells: board.cells.slice() });
+  }
+
+  /** Ends the workers that it has started, and that have no executor left. */
+  async tidy(): Promise<void> {
+    const { plan, settings } = this.need().epochs.current.charter;
+    const idle = [...this.workers].filter(([worker]) => settings.peers === null && staffOf(plan, worker).length === 0);
+    const endings = idle.map(([worker, remote]) => {
+      this.lose(worker, `Worker ${worker} was dismissed`, remote);
+      this.workers.delete(worker);
+      return this.staffing.dismiss(worker);
+    });
+    await Promise.all(endings);
+  }
+
+  refresh(): Promise<void> {
+    return patiently([...this.workers.values()].map((worker) => worker.sync()));
+  }
+
+  async look(stacksOf: readonly number[]): Promise<Sighting[]> {
+    const { plan, settings } = this.need().epochs.current.charter;
+    // One that a rebalance is bringing has no place in this epoch's reading.
+    const present = [...this.workers].filter(([worker]) => settings.peers !== null || staffOf(plan, worker).length > 0);
     const sightings: (Sighting | undefined)[] = [];
-    await patiently([...this.workers.values()].map(async (worker) => sightings.push(await worker.look(stacksOf))));
+    await patiently(present.map(async ([, worker]) => sightings.push(await worker.look(stacksOf))));
     return sightings.filter((sighting) => sighting !== undefined);
   }
 
-  private async disband(error: unknown): Promise<void> {
+  async disband(error: unknown): Promise<void> {
     this.tellAll({ type: 'over', error: packError(error) });
-    this.running?.site.close();
     const closed = [...this.workers.values()].map((worker) => worker.close());
     await Promise.all([this.sockets.close(), this.staffing.dismissAll(), patiently(closed)]);
   }
 
-  lose(worker: number, message: string): void {
-    this.seriesCells.delete(worker);
-    this.workers.get(worker)?.lose(message);
+  /** `remote` may have been dismissed by now, and its number be another's. */
+  lose(worker: number, message: string, remote = this.workers.get(worker)): void {
+    if (remote === undefined || remote !== this.workers.get(worker)) return;
+    this.figures.delete(worker);
+    remote.lose(message);
     this.publishDirectory();
+  }
+
+  private enrol(worker: number): RemoteWorker {
+    const { staffing } = this;
+    const remote: RemoteWorker = new RemoteWorker(this.sockets.options.transport, {
+      joined: () => this.welcome(worker),
+      disconnected: (reason) =>
+        void staffing.explainLoss(worker, reason).then((message) => this.lose(worker, message, remote)),
+      wanted: () => staffing.summon(worker),
+      request: (request) => this.serve(worker, request),
+    });
+    this.workers.set(worker, remote);
+    return remote;
   }
 
   private need() {
     return this.running as NonNullable<Cluster['running']>;
-  }
-
-  private workerOf(executor: number): RemoteWorker | undefined {
-    return this.workers.get(this.need().run.plan.executors[executor].worker);
   }
 
   private tellAll(message: ToWorker): void {
@@ -168,12 +187,13 @@ export class Cluster {
       this.checkAttendance(`Worker ${worker} has joined.`);
       return;
     }
-    const { run } = this.running;
-    const charter = charterOf(run);
-    // Each process has the secret already, and nothing that could be logged should carry it.
-    const settings = { ...charter.settings, transport: { ...charter.settings.transport, secret: null } };
-    const brief: ToWorker = { type: 'brief', charter: { ...charter, settings }, cells: run.board.cells.slice() };
-    this.workers.get(worker)?.brief(this.hasStarted ? [brief, { type: 'started' }] : [brief]);
+    const { current, next } = this.running.epochs;
+    const news: ToWorker[] = [
+      { type: 'brief', charter: withoutSecret(current.charter), cells: current.board.cells.slice() },
+    ];
+    if (next !== null) news.push({ type: 'prepare', charter: withoutSecret(next.charter) });
+    if (this.hasStarted) news.push({ type: 'started' });
+    this.workers.get(worker)?.brief(news);
     this.publishDirectory();
   }
 
@@ -188,32 +208,33 @@ export class Cluster {
   }
 
   private serve(worker: number, request: Request): Promise<unknown> | undefined {
-    const { run, coordinator } = this.need();
-    const cells = this.seriesCells.get(worker) ?? [];
-    this.seriesCells.set(worker, cells);
+    const { epochs, coordinator } = this.need();
+    const figures = this.figures.get(worker) ?? new FigureReceiver(worker);
+    this.figures.set(worker, figures);
     if (request.type === 'setActive') return coordinator.setActive(request.isActive);
+    if (request.type === 'rebalance') return coordinator.rebalance(request.change, request.timeoutMs);
     if (request.type === 'observe') return coordinator.observe(request.stacksOf);
     if (request.type === 'stop') coordinator.stop(request.timeoutMs);
     else if (request.type === 'broken') void this.confirmBreak(request.link, request.reason);
-    else if (request.type === 'series') {
-      const cell = new Float64Array(1);
-      cells.push(cell);
-      coordinator.report({ type: 'series', series: { ...request.series, cell } });
-    } else {
-      run.board.copyWorker(worker, request.cells);
-      for (const [index, cell] of cells.entries()) cell[0] = request.values[index];
-    }
+    else if (request.type === 'figures') figures.receive(request, epochs.current.board);
+    else coordinator.report({ type: 'series', series: { ...request.series, cell: figures.cellOf(request.serial) } });
     return undefined;
   }
 
   /** A worker's links break when it dies, and its death is the better account. So both ends must first prove alive. */
   private async confirmBreak(link: number, reason: string): Promise<void> {
-    const find = () => [...this.links.values()].find((known) => known.link === link);
-    const broken = find();
-    if (broken === undefined) return;
-    await Promise.all([broken.first, broken.second].map((executor) => this.workerOf(executor)?.sync()));
-    if (find() !== undefined) this.need().coordinator.linkBroke(broken.first, broken.second, reason);
+    const { links, coordinator } = this.need();
+    const executors = links.executorsOf(link);
+    if (executors === undefined) return;
+    await Promise.all(executors.map((executor) => this.workerOf(executor)?.sync()));
+    if (links.executorsOf(link) !== undefined) coordinator.linkBroke(...executors, reason);
   }
+}
+
+/** Each process has the secret already, and nothing that could be logged should carry it. */
+function withoutSecret(charter: Charter): Charter {
+  const { settings } = charter;
+  return { ...charter, settings: { ...settings, transport: { ...settings.transport, secret: null } } };
 }
 
 async function patiently(work: readonly Promise<unknown>[]): Promise<void> {

@@ -8,12 +8,13 @@ import type { Address, Logger } from '../../base/settings.js';
 import { formatAddress } from '../../link/socket-address.js';
 import type { Run } from '../../task/runtime.js';
 import { describeGraph } from '../../topology/describe.js';
+import { HOST_PROCESS } from '../../topology/plan.js';
 import { Cgroups } from './cgroups.js';
 import { Cluster, type Staffing } from './cluster.js';
 import { Processes } from './processes.js';
 import { newIdentity } from './protocol.js';
 
-/** Listens for the run's other processes. The host of local workers has the number after theirs, and a peer's is 0. */
+/** Listens for the run's other processes. */
 export async function openCluster(run: Run, logger: Logger): Promise<Cluster> {
   try {
     serialize(run.settings.params);
@@ -31,7 +32,7 @@ export async function openCluster(run: Run, logger: Logger): Promise<Cluster> {
 
 async function hostOfWorkers({ graph, settings }: Run, logger: Logger): Promise<Cluster> {
   const description = describeGraph(graph);
-  const identity = newIdentity(description, settings.workers);
+  const identity = newIdentity(description, HOST_PROCESS);
   const transport = { ...settings.transport, secret: randomBytes(32).toString('hex') };
   const processes = new Processes(
     description,
@@ -39,8 +40,7 @@ async function hostOfWorkers({ graph, settings }: Run, logger: Logger): Promise<
     (worker) => ({ identity: worker, transport, host: { ...identity, port: cluster.sockets.port } }),
     (worker, message) => cluster.lose(worker, message),
   );
-  const others = Array.from({ length: settings.workers }, (_, worker) => worker);
-  const cluster: Cluster = new Cluster(identity, others, { ...settings, transport }, logger, processes);
+  const cluster: Cluster = new Cluster(identity, { ...settings, transport }, logger, processes);
   return cluster;
 }
 
@@ -50,8 +50,9 @@ function firstOfPeers({ graph, settings }: Run, peers: readonly Address[], logge
     summon: (worker) => logger.warn({ worker }, `${nameOf(worker)} is away. Its tasks wait for it to join again.`),
     admits: () => true,
     explainLoss: async (worker, reason) => `${nameOf(worker)} was lost: ${reason}`,
+    dismiss: async () => {},
     dismissAll: async () => {},
   };
   const identity = newIdentity(describeGraph(graph), 0, peers.length);
-  return new Cluster(identity, [...peers.keys()].slice(1), settings, logger, staffing);
+  return new Cluster(identity, settings, logger, staffing);
 }

@@ -1,11 +1,13 @@
 import { systemClock } from '../../base/clock.js';
 import { WaterspoutError } from '../../base/errors.js';
+import type { Change } from '../../base/options.js';
 import { deferred } from '../../base/promises.js';
 import type { Logger } from '../../base/settings.js';
 import { Collector, type Metrics } from '../../metrics/collector.js';
 import type { Reading } from '../../metrics/reading.js';
 import type { Report, Run } from '../../task/runtime.js';
 import { describeGraph } from '../../topology/describe.js';
+import { staffOf, tasksOn } from '../../topology/plan.js';
 import { listTasks } from '../../topology/task-label.js';
 import type { Charter } from '../charter.js';
 import { Foreman, type Parting, type Posting } from './foreman.js';
@@ -36,7 +38,7 @@ export class Follower {
     const { transport, peers, index } = run.settings;
     const identity = newIdentity(describeGraph(run.graph), index, peers?.length);
     this.sockets = new Sockets({ identity, transport, peers, logger });
-    this.collector = new Collector(run.graph, run.plan, run.board);
+    this.collector = new Collector(run.graph, run.board);
     this.done = this.follow().finally(() => {
       this.isStopping = true;
       for (const cancel of this.cancelDeadlines) cancel();
@@ -46,9 +48,8 @@ export class Follower {
 
   /** Its executors' threads. */
   get threads(): number {
-    return (
-      this.foreman?.post?.charter.plan.executors.filter(({ worker }) => worker === this.run.settings.index).length ?? 0
-    );
+    const plan = this.foreman?.post?.epochs.current.charter.plan;
+    return plan ? staffOf(plan, this.run.settings.index).length : 0;
   }
 
   get isReady(): boolean {
@@ -79,6 +80,13 @@ export class Follower {
   async setActive(isActive: boolean): Promise<void> {
     if (this.foreman === null) throw notInRun();
     await this.foreman.ask((id) => ({ type: 'setActive', id, isActive }));
+  }
+
+  async rebalance(change: Change, timeoutMs: number): Promise<void> {
+    const { foreman } = this;
+    if (foreman === null || foreman !== this.startedForeman) throw notInRun();
+    const parting = await foreman.ask((id) => ({ type: 'rebalance', id, change, timeoutMs }));
+    if (parting !== undefined) throw notInRun();
   }
 
   /** Of this peer's own tasks. Worker 0 has those of the whole run. */
@@ -124,8 +132,8 @@ export class Follower {
 
   private checkCanRejoin({ post }: Foreman, message: string): void {
     const { graph, settings } = this.run;
-    const plan = post?.charter.plan;
-    const own = plan?.tasks.filter((task) => plan.executors[task.executor].worker === settings.index) ?? [];
+    const plan = post?.epochs.current.charter.plan;
+    const own = plan ? staffOf(plan, settings.index).flatMap((executor) => tasksOn(plan, executor)) : [];
     const fixed = own.filter((task) => !graph.components[task.component].restartable);
     if (fixed.length > 0)
       throw new WaterspoutError(
@@ -151,8 +159,9 @@ export class Follower {
           settings: { ...charter.settings, cores, transport, limits, wait, peers, index },
         };
       },
-      briefed: ({ plan }, board) => {
-        this.collector = new Collector(graph, plan, board);
+      adopted: (board, isFirst) => {
+        if (isFirst) this.collector = new Collector(graph, board);
+        else this.collector.adopt(board);
       },
       keeps: (report: Report) => {
         if (report.type === 'series') this.collector.add(report.series);

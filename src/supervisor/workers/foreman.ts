@@ -1,18 +1,19 @@
 import { packError, unpackError } from '../../base/portable-error.js';
 import { preview } from '../../base/preview.js';
-import { deferred } from '../../base/promises.js';
+import { deferred, unlessCalled } from '../../base/promises.js';
 import type { Member } from '../../control/crew.js';
+import { Epochs } from '../../control/epochs.js';
 import type { Connection } from '../../link/socket-types.js';
 import { Board } from '../../metrics/board.js';
 import { Lookout } from '../../metrics/lookout.js';
-import type { Series } from '../../metrics/series.js';
 import type { Report } from '../../task/runtime.js';
-import type { Charter } from '../charter.js';
+import type { Charter, Chartered } from '../charter.js';
 import type { OutputWriter } from '../output-relay.js';
 import { answer, invoke, packReport, Questions } from '../questions.js';
+import { Site } from '../site.js';
 import { launchThreads } from '../thread-member.js';
+import { FigureSender } from './figures.js';
 import { type Brief, type Conversation, converse, type ToCoordinator, type ToWorker } from './protocol.js';
-import { Site } from './site.js';
 import type { Sockets } from './sockets.js';
 
 /** How stale the coordinator's view of this worker's counters can be, unless it asks. */
@@ -29,7 +30,8 @@ export interface Posting {
   readonly forwardsOutput: boolean;
   /** Puts this process's own facts into the coordinator's charter. */
   adapt(charter: Charter): Charter;
-  briefed?(charter: Charter, board: Board): void;
+  /** This is the board from now on. `isFirst` says that it owes nothing to any before it. */
+  adopted?(board: Board, isFirst: boolean): void;
   /** Sees each report first. True if it has dealt with it. */
   keeps(report: Report): boolean;
 }
@@ -43,14 +45,16 @@ export class Foreman {
   readonly started = deferred();
   readonly parted = deferred<Parting>();
   /** Set once it has been briefed. */
-  post: { readonly charter: Charter; readonly board: Board; readonly site: Site; readonly lookout: Lookout } | null =
-    null;
+  post: { readonly epochs: Epochs<Chartered>; readonly site: Site; lookout: Lookout } | null = null;
   private readonly conversation: Conversation<ToCoordinator>;
   private readonly questions = new Questions();
   private readonly members = new Map<number, Member<number>>();
-  private readonly series: Series[] = [];
-  private sentFigures = Buffer.alloc(0);
-  private readonly timer = setInterval(() => this.sendFigures(), FIGURES_EVERY_MS);
+  private readonly figures = new FigureSender(
+    () => this.post?.epochs.current.board,
+    (message) => this.send(message),
+  );
+  private readonly timer = setInterval(() => this.figures.send(), FIGURES_EVERY_MS);
+  private readonly onParted = new Set<() => void>();
   private hasParted = false;
 
   constructor(
@@ -72,7 +76,12 @@ export class Foreman {
   }
 
   ask(question: (id: number) => ToCoordinator): Promise<unknown> {
-    return Promise.race([this.questions.ask((id) => this.send(question(id))), this.parted.promise]);
+    if (this.hasParted) return this.parted.promise;
+    return unlessCalled(
+      this.onParted,
+      this.questions.ask((id) => this.send(question(id))),
+      () => this.parted.promise,
+    );
   }
 
   /** Without the coordinator, tasks here could be running beside their replacements. So they end at once. */
@@ -81,15 +90,18 @@ export class Foreman {
     this.hasParted = true;
     clearInterval(this.timer);
     for (const member of this.members.values()) void member.dismiss(true);
-    this.post?.site.close();
+    this.post?.site.keepOnly([]);
     this.post?.lookout.close();
     void this.conversation.close();
     this.parted.resolve(parting);
+    for (const giveUp of this.onParted) giveUp();
   }
 
   private receive(message: ToWorker): void {
     if (message.type === 'brief') this.takePost(message);
     else if (message.type === 'directory') this.sockets.setDirectory(message.directory);
+    else if (message.type === 'prepare') this.need().epochs.next = this.charteredBy(message.charter);
+    else if (message.type === 'adopt') this.adopt(message.epoch, message.cells);
     else if (message.type === 'launch') this.launch(message);
     else if (message.type === 'answer') this.questions.hear(message);
     else if (message.type === 'started') this.started.resolve();
@@ -97,24 +109,65 @@ export class Foreman {
     else if (message.type === 'sync') this.answer(message.id, Promise.resolve());
     else if (message.type === 'look')
       this.answer(message.id, Promise.resolve(this.post?.lookout.look(message.stacksOf)));
-    else {
-      const member = this.members.get(message.life);
-      if (member) this.answer(message.id, invoke(member, message.method, message.args));
-      else if (message.method === 'dismiss') this.answer(message.id, Promise.resolve());
-    }
+    else this.call(message);
   }
 
-  private takePost({ charter: given, cells }: Brief): void {
-    const charter = this.posting.adapt(given);
-    const board = new Board(charter.plan);
-    const { worker } = this.sockets.options.identity;
-    board.copyWorker(worker, cells);
+  private call({ id, life, method, args }: Extract<ToWorker, { type: 'call' }>): void {
+    const member = this.members.get(life);
+    if (method === 'dismiss') {
+      const dismissed = member?.dismiss(args[0] === true) ?? Promise.resolve();
+      this.answer(
+        id,
+        dismissed.then(() => void this.members.delete(life)),
+      );
+    } else if (member) this.answer(id, invoke(member, method, args));
+  }
+
+  private takePost({ charter, cells }: Brief): void {
+    const epochs = new Epochs(this.charteredBy(charter));
+    const { board } = epochs.current;
+    board.inherit(board, cells, this.worker);
     const forward: OutputWriter = (output, done) =>
       void this.questions.ask((id) => this.send({ type: 'print', id, output })).then(done);
-    const launch = launchThreads(charter, board, this.posting.forwardsOutput ? forward : undefined);
-    const site = new Site(charter, this.sockets, launch, (link, reason) => this.send({ type: 'broken', link, reason }));
-    this.post = { charter, board, site, lookout: new Lookout(charter.plan, board, worker, charter.settings.cores) };
-    this.posting.briefed?.(charter, board);
+    const launch = launchThreads(epochs, this.posting.forwardsOutput ? forward : undefined);
+    const site = new Site(epochs, launch, (link, worker, ringBytes) =>
+      this.sockets.open(link, worker, ringBytes, (reason) => this.send({ type: 'broken', link, reason })),
+    );
+    this.post = { epochs, site, lookout: this.lookoutOf(epochs.current) };
+    this.posting.adopted?.(board, true);
+  }
+
+  private adopt(epoch: number, cells: Float64Array): void {
+    const post = this.need();
+    const before = post.epochs.current;
+    post.epochs.settle(epoch);
+    const { current } = post.epochs;
+    const { plan } = current.charter;
+    if (current !== before) {
+      current.board.inherit(current.board, cells, this.worker);
+      post.lookout.close();
+      post.lookout = this.lookoutOf(current);
+    }
+    post.site.keepOnly(plan.staffed);
+    this.figures.keepOnly(plan);
+    this.posting.adopted?.(current.board, false);
+  }
+
+  private charteredBy(given: Charter): Chartered {
+    const charter = this.posting.adapt(given);
+    return { charter, board: new Board(charter.plan) };
+  }
+
+  private lookoutOf({ charter, board }: Chartered): Lookout {
+    return new Lookout(board, this.worker, charter.settings.cores);
+  }
+
+  private get worker(): number {
+    return this.sockets.options.identity.worker;
+  }
+
+  private need() {
+    return this.post as NonNullable<Foreman['post']>;
   }
 
   private launch({ life, executor, links }: Extract<ToWorker, { type: 'launch' }>): void {
@@ -122,7 +175,7 @@ export class Foreman {
       report: (report) => this.report(life, report),
       died: ({ cause, ...death }) => {
         this.members.delete(life);
-        this.sendFigures();
+        this.figures.send();
         this.send({ type: 'died', life, death, cause: packError(cause) });
       },
     });
@@ -131,7 +184,7 @@ export class Foreman {
 
   private answer(id: number, work: Promise<unknown>): void {
     answer(id, work, (message) => {
-      this.sendFigures();
+      this.figures.send();
       this.send(message);
     });
   }
@@ -139,9 +192,7 @@ export class Foreman {
   private report(life: number, report: Report): void {
     if (this.posting.keeps(report)) return;
     if (report.type === 'series') {
-      const { cell: _, ...series } = report.series;
-      this.series.push(report.series);
-      this.send({ type: 'series', series });
+      this.figures.announce(report.series);
       return;
     }
     try {
@@ -158,14 +209,5 @@ export class Foreman {
             };
       this.send({ type: 'report', life, report: substitute });
     }
-  }
-
-  private sendFigures(): void {
-    if (this.post === null) return;
-    const cells = this.post.board.cells.slice();
-    const values = Float64Array.from(this.series, ({ cell }) => cell[0]);
-    const figures = Buffer.concat([Buffer.from(cells.buffer), Buffer.from(values.buffer)]);
-    if (!figures.equals(this.sentFigures)) this.send({ type: 'figures', cells, values });
-    this.sentFigures = figures;
   }
 }

@@ -66,19 +66,27 @@ export class Processes implements Staffing {
   }
 
   async explainLoss(worker: number, reason: string): Promise<string> {
-    const child = this.children.get(worker) as Child;
+    const child = this.children.get(worker);
+    if (child === undefined) return `Worker ${worker} was dismissed`;
     await Promise.race([child.ended, sleep(EXIT_MS, null, { ref: false })]);
     const wasAlive = child.process.exitCode === null && child.process.signalCode === null;
     const how = await kill(child);
-    this.children.delete(worker);
+    if (this.children.get(worker) === child) this.children.delete(worker);
     const isOurDoing = wasAlive && how === describeExit(null, 'SIGKILL');
     return `${nameOf(worker, child)} ${isOurDoing ? `stopped answering (${reason}), and was killed` : how}`;
   }
 
-  /** Their tasks have closed and their output is written, or else they are past their deadline. */
+  /** Its tasks have closed and their output is written, or else they are past their deadline. */
+  async dismiss(worker: number): Promise<void> {
+    const child = this.children.get(worker);
+    if (child === undefined) return;
+    child.hasConnected = true;
+    this.children.delete(worker);
+    await kill(child);
+  }
+
   async dismissAll(): Promise<void> {
-    for (const child of this.children.values()) child.hasConnected = true;
-    await Promise.all([...this.children.values()].map(kill));
+    await Promise.all([...this.children.keys()].map((worker) => this.dismiss(worker)));
     await this.cgroups.close();
   }
 

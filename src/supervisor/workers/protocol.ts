@@ -2,6 +2,7 @@
 
 import { createHash, randomInt } from 'node:crypto';
 import { deserialize, serialize } from 'node:v8';
+import type { Change } from '../../base/options.js';
 import type { PortableError } from '../../base/portable-error.js';
 import type { TransportSettings } from '../../base/settings.js';
 import type { Death } from '../../control/crew.js';
@@ -48,6 +49,10 @@ export type ToWorker =
   | { readonly type: 'sync'; readonly id: number }
   /** The same, and answered with a `Sighting`. */
   | { readonly type: 'look'; readonly id: number; readonly stacksOf: readonly number[] }
+  /** A rebalance may lead to this. */
+  | { readonly type: 'prepare'; readonly charter: Charter }
+  /** It is done or called off. `cells` are those of the coordinator's board for the epoch that is in force. */
+  | { readonly type: 'adopt'; readonly epoch: number; readonly cells: Float64Array }
   | { readonly type: 'started' }
   | { readonly type: 'over'; readonly error?: PortableError }
   | Answer;
@@ -62,12 +67,13 @@ export type ToCoordinator =
       readonly cause?: PortableError;
     }
   | { readonly type: 'broken'; readonly link: number; readonly reason: string }
-  /** `values` has one for each series that this connection has announced. */
-  | { readonly type: 'figures'; readonly cells: Float64Array; readonly values: Float64Array }
-  | { readonly type: 'series'; readonly series: Omit<Series, 'cell'> }
+  /** `values` has a serial and a value for each series that is still in use. */
+  | { readonly type: 'figures'; readonly epoch: number; readonly cells: Float64Array; readonly values: Float64Array }
+  | { readonly type: 'series'; readonly serial: number; readonly series: Omit<Series, 'cell'> }
   | { readonly type: 'print'; readonly id: number; readonly output: OutputMessage }
   | { readonly type: 'stop'; readonly timeoutMs: number }
   | { readonly type: 'setActive'; readonly id: number; readonly isActive: boolean }
+  | { readonly type: 'rebalance'; readonly id: number; readonly change: Change; readonly timeoutMs: number }
   | { readonly type: 'observe'; readonly id: number; readonly stacksOf: readonly number[] }
   | Answer;
 

@@ -1,5 +1,5 @@
 import { unpackError } from '../../base/portable-error.js';
-import { deferred } from '../../base/promises.js';
+import { unlessCalled } from '../../base/promises.js';
 import type { TransportSettings } from '../../base/settings.js';
 import type { Launch, MemberEvents } from '../../control/crew.js';
 import type { Connection } from '../../link/socket-types.js';
@@ -17,7 +17,7 @@ export interface Joining {
 /** What a worker says that is not about one of its members. */
 export type Request = Extract<
   ToCoordinator,
-  { type: 'broken' | 'figures' | 'series' | 'stop' | 'setActive' | 'observe' }
+  { type: 'broken' | 'figures' | 'series' | 'stop' | 'setActive' | 'rebalance' | 'observe' }
 >;
 
 export interface WorkerEvents {
@@ -35,7 +35,8 @@ export class RemoteWorker {
   joining: Joining | null = null;
   private conversation: Conversation<ToWorker> | null = null;
   private questions = new Questions();
-  private lost = deferred();
+  /** Called when this life of it is over. */
+  private readonly onLost = new Set<() => void>();
   private readonly members = new Map<number, MemberEvents>();
   private lastLife = 0;
   /** What is said before it has been briefed. Null from then on. */
@@ -81,11 +82,14 @@ export class RemoteWorker {
       const isEnding = method === 'dismiss' || method === 'close';
       // A member that is dead, or was never reached, has nothing to end. Nor does it answer anything else.
       if (!this.members.has(life)) return isEnding ? undefined : new Promise(() => {});
-      if (isEnding && this.outbox !== null) return void this.members.delete(life);
-      const asked = this.questions.ask((id) => this.send({ type: 'call', id, life, method, args }));
-      return method === 'dismiss'
-        ? Promise.race([asked, this.lost.promise]).then(() => this.members.delete(life))
-        : asked;
+      if (isEnding && this.outbox !== null) {
+        this.outbox = this.outbox.filter((message) => !('life' in message && message.life === life));
+        return void this.members.delete(life);
+      }
+      // The worker has an epoch of its own to put there.
+      const sent = method === 'prepare' ? args.with(0, null) : args;
+      const asked = this.questions.ask((id) => this.send({ type: 'call', id, life, method, args: sent }));
+      return method === 'dismiss' ? this.unlessLost(asked).then(() => this.members.delete(life)) : asked;
     });
   };
 
@@ -108,8 +112,7 @@ export class RemoteWorker {
     this.outbox = [];
     this.questions = new Questions();
     for (const events of members) events.died({ message, isOfProcess: true });
-    this.lost.resolve();
-    this.lost = deferred();
+    for (const giveUp of this.onLost) giveUp();
   }
 
   async close(): Promise<void> {
@@ -118,7 +121,11 @@ export class RemoteWorker {
 
   private async ask(question: (id: number) => ToWorker): Promise<unknown> {
     if (this.outbox !== null) return undefined;
-    return Promise.race([this.questions.ask((id) => this.send(question(id))), this.lost.promise]);
+    return this.unlessLost(this.questions.ask((id) => this.send(question(id))));
+  }
+
+  private unlessLost(work: Promise<unknown>): Promise<unknown> {
+    return unlessCalled(this.onLost, work, () => undefined);
   }
 
   private send(message: ToWorker): void {

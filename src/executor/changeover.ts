@@ -1,0 +1,211 @@
+import type { Fault } from '../ack/fault.js';
+import { preview } from '../base/preview.js';
+import type { Router } from '../routing/router.js';
+import type { BoltTask } from '../task/bolt-task.js';
+import { checkWeight, immovable } from '../task/immovable.js';
+import { Manifest } from '../task/manifest.js';
+import type { Run } from '../task/runtime.js';
+import { inspectSpout, type SpoutParcel, tuplesAnchoring, unpackSpout } from '../task/spout-parcel.js';
+import type { SpoutTask } from '../task/spout-task.js';
+import type { Task } from '../task/task.js';
+import { isKept, tasksOn } from '../topology/plan.js';
+import type { Holds, Steps } from './commands.js';
+import type { Executor } from './executor.js';
+import { type Parcel, packParcels, unpackParcels } from './parcels.js';
+
+/** What a changeover needs of the agent. */
+export interface Cycling {
+  /** No more duty cycles, and nothing is read from the links. */
+  suspend(): void;
+  resume(): void;
+}
+
+/** One executor's part in one rebalance. `commands.ts` has the order of its steps. */
+export class Changeover implements Steps {
+  readonly arrivingBolts: BoltTask[];
+  private readonly arrivingSpouts = new Map<SpoutTask, { isOpen: boolean }>();
+  private readonly router: Router | null;
+  private readonly wasDraining: boolean;
+
+  constructor(
+    private readonly executor: Executor,
+    private readonly next: Run,
+    private readonly cycling: Cycling,
+  ) {
+    const arriving = tasksOn(next.plan, executor.executor).filter(({ since }) => since === next.plan.epoch);
+    this.arrivingBolts = arriving
+      .filter(({ component }) => next.graph.components[component].kind === 'bolt')
+      .map(({ id }) => executor.newTask(id, next) as BoltTask);
+    const bolts = [...executor.bolts.filter((bolt) => !this.isLeaving(bolt)), ...this.arrivingBolts];
+    this.router = next.plan.staffed.includes(executor.executor) ? executor.newRouter(next, bolts) : null;
+    this.wasDraining = executor.isDraining;
+  }
+
+  /** The new tasks that are open or opening, and not yet the executor's. */
+  private get arrivals(): Task[] {
+    return [...this.arrivingSpouts.keys(), ...this.arrivingBolts];
+  }
+
+  async openBolts(): Promise<void> {
+    await Promise.all(this.arrivingBolts.map((bolt) => this.open(bolt, undefined)));
+    for (const bolt of this.arrivingBolts) checkSeeds(bolt);
+  }
+
+  async pause(): Promise<void> {
+    const { executor } = this;
+    executor.isPaused = executor.isDraining = true;
+    executor.wake();
+    for (const spout of executor.spouts) if (!this.isLeaving(spout)) spout.diversion.begin();
+    await Promise.all(this.leavingSpouts.map((spout) => spout.setActive(false)));
+  }
+
+  async holds(): Promise<Holds> {
+    const spouts = this.leavingSpouts.filter((spout) => tuplesAnchoring(spout) > 0);
+    const counts = [...spouts.map(tuplesAnchoring), ...this.executor.bolts.map((bolt) => this.looseInputsOf(bolt))];
+    return { count: counts.reduce((sum, count) => sum + count, 0), spouts: spouts.map(({ node }) => node.index) };
+  }
+
+  async tickHolders(stage: number, spouts: readonly number[]): Promise<void> {
+    const { graph, bolts } = this.executor;
+    const isInTheWay = (bolt: BoltTask) =>
+      this.looseInputsOf(bolt) > 0 || spouts.some((spout) => graph.components[spout].downstream.has(bolt.node));
+    const holders = bolts.filter((bolt) => bolt.node.stage === stage && bolt.inputs.size > 0 && isInTheWay(bolt));
+    await Promise.all(holders.map((bolt) => bolt.phases.lastTick(true)));
+  }
+
+  async freeze(): Promise<void> {
+    for (const task of this.executor.tasks) task.diversion.begin();
+    this.executor.tracker.keepBack();
+  }
+
+  async inspect(): Promise<void> {
+    let bytes = 0;
+    for (const bolt of this.executor.bolts) {
+      const manifest = new Manifest(bolt, this.next.plan);
+      manifest.checkInputs();
+      bytes += manifest.bytes;
+      checkWeight(bolt, bytes);
+    }
+  }
+
+  async unseat(): Promise<SpoutParcel[] | { anchored: number; tuples: number }> {
+    const { executor, leavingSpouts } = this;
+    const anchored = leavingSpouts.find((spout) => tuplesAnchoring(spout) > 0);
+    if (anchored) return { anchored: anchored.id, tuples: tuplesAnchoring(anchored) };
+    const parcels = leavingSpouts.map(inspectSpout).map((pack) => pack());
+    await executor.closeTasks(leavingSpouts);
+    return parcels;
+  }
+
+  async seat(parcels: readonly SpoutParcel[], checkpoints: ReadonlyMap<number, unknown>): Promise<void> {
+    const openings = parcels.map(async (parcel) => {
+      const spout = this.executor.newTask(parcel.task, this.next) as SpoutTask;
+      const arrival = { isOpen: false };
+      this.arrivingSpouts.set(spout, arrival);
+      await this.open(spout, unpackSpout(spout, parcel, checkpoints.get(spout.id)));
+      arrival.isOpen = true;
+    });
+    await Promise.all(openings);
+  }
+
+  async leave(): Promise<Parcel[]> {
+    const { executor } = this;
+    const leaving = executor.bolts.filter((bolt) => this.isLeaving(bolt));
+    // What these have gathered is not in any `state`, and a tick is their way to pass it on.
+    await Promise.all(leaving.map((bolt) => bolt.node.restartable && bolt.phases.lastTick(true)));
+    this.cycling.suspend();
+    const parcels = packParcels(executor, this.next.plan);
+    await executor.closeTasks(leaving);
+    return parcels;
+  }
+
+  async enter(parcels: readonly Parcel[]): Promise<void> {
+    const { executor, next } = this;
+    for (const bolt of this.arrivingBolts) bolt.state?.clear();
+    executor.adopt(next, this.router as Router, [...executor.tasks, ...this.arrivals]);
+    this.thaw(() => unpackParcels(executor, parcels));
+  }
+
+  async recall(): Promise<SpoutParcel[]> {
+    const opened = [...this.arrivingSpouts].flatMap(([spout, { isOpen }]) => (isOpen ? spout : []));
+    const parcels = opened.map(inspectSpout).map((pack) => pack());
+    for (const spout of opened) this.arrivingSpouts.delete(spout);
+    await this.executor.closeTasks(opened);
+    return parcels;
+  }
+
+  async reseat(
+    parcels: readonly SpoutParcel[],
+    checkpoints: ReadonlyMap<number, unknown>,
+    loss: Fault | null,
+  ): Promise<void> {
+    const { executor } = this;
+    const openings = parcels.map((parcel) => {
+      const spout = executor.newTask(parcel.task, executor.run) as SpoutTask;
+      const opening = this.open(spout, unpackSpout(spout, parcel, checkpoints.get(spout.id)));
+      executor.setTasks([...executor.tasks, spout]);
+      if (loss !== null) spout.trees.failAll(loss);
+      return opening;
+    });
+    await Promise.all(openings);
+  }
+
+  async cancel(): Promise<void> {
+    const { executor } = this;
+    if (executor.router !== null) {
+      executor.post.keepOnly(executor.plan.staffed);
+      this.thaw(() => {});
+    }
+    await this.discardArrivals();
+  }
+
+  /** They have had no input, so nothing is lost if one fails to close. */
+  async discardArrivals(): Promise<void> {
+    // Their trees are back with the tasks that they were to replace, or the run is ending.
+    for (const spout of this.arrivingSpouts.keys()) spout.hasLeft = !this.executor.isHalted;
+    await Promise.allSettled(this.arrivals.map((task) => task.close()));
+  }
+
+  private get leavingSpouts(): SpoutTask[] {
+    return this.executor.spouts.filter((spout) => this.isLeaving(spout));
+  }
+
+  private isLeaving(task: Task): boolean {
+    return !isKept(this.next.plan, task.plan);
+  }
+
+  private looseInputsOf(bolt: BoltTask): number {
+    return bolt.inputs.size > 0 && this.isLeaving(bolt) ? new Manifest(bolt, this.next.plan).looseInputs : 0;
+  }
+
+  private open(task: Task, restored: unknown): Promise<void> {
+    this.executor.book.equip(task);
+    task.diversion.begin();
+    return task.open(restored);
+  }
+
+  /** `unpack` may have notices of its own to send. */
+  private thaw(unpack: () => void): void {
+    const { executor } = this;
+    const errands = executor.tracker.takeErrands();
+    executor.isPaused = false;
+    executor.isDraining = this.wasDraining;
+    this.cycling.resume();
+    unpack();
+    executor.tracker.run(errands);
+    // Downstream first, since an emit can call the next bolt, whose own must be out by then.
+    for (const task of executor.tasks.toReversed()) task.diversion.end();
+  }
+}
+
+/** The entries that arrive take the place of those that `open` made, which is no good if it has kept one of them. */
+function checkSeeds(bolt: BoltTask): void {
+  for (const [key, value] of bolt.state ?? []) {
+    if (Object(value) !== value) continue;
+    throw immovable(
+      bolt,
+      `puts an object in state() as it opens, under ${preview(key)}, and would miss the one that replaces it. ` +
+        'Make each entry when it is first needed',
+    );
+  }
+}

@@ -38,6 +38,7 @@ export class Changeover implements Steps {
       .map(({ id }) => executor.newTask(id, next) as BoltTask);
     const bolts = [...executor.bolts.filter((bolt) => !this.isLeaving(bolt)), ...this.arrivingBolts];
     this.router = next.plan.staffed.includes(executor.executor) ? executor.newRouter(next, bolts) : null;
+    for (const bolt of this.arrivingBolts) executor.book.equip(bolt);
     this.wasDraining = executor.isDraining;
   }
 
@@ -99,7 +100,7 @@ export class Changeover implements Steps {
 
   async seat(parcels: readonly SpoutParcel[], checkpoints: ReadonlyMap<number, unknown>): Promise<void> {
     const openings = parcels.map(async (parcel) => {
-      const spout = this.executor.newTask(parcel.task, this.next) as SpoutTask;
+      const spout = this.newSpout(parcel, this.next);
       const arrival = { isOpen: false };
       this.arrivingSpouts.set(spout, arrival);
       await this.open(spout, unpackSpout(spout, parcel, checkpoints.get(spout.id)));
@@ -141,7 +142,7 @@ export class Changeover implements Steps {
   ): Promise<void> {
     const { executor } = this;
     const openings = parcels.map((parcel) => {
-      const spout = executor.newTask(parcel.task, executor.run) as SpoutTask;
+      const spout = this.newSpout(parcel, executor.run);
       const opening = this.open(spout, unpackSpout(spout, parcel, checkpoints.get(spout.id)));
       executor.setTasks([...executor.tasks, spout]);
       if (loss !== null) spout.trees.failAll(loss);
@@ -178,8 +179,13 @@ export class Changeover implements Steps {
     return bolt.inputs.size > 0 && this.isLeaving(bolt) ? new Manifest(bolt, this.next.plan).looseInputs : 0;
   }
 
+  private newSpout({ task }: SpoutParcel, run: Run): SpoutTask {
+    const spout = this.executor.newTask(task, run) as SpoutTask;
+    this.executor.book.equip(spout);
+    return spout;
+  }
+
   private open(task: Task, restored: unknown): Promise<void> {
-    this.executor.book.equip(task);
     task.diversion.begin();
     return task.open(restored);
   }

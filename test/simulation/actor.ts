@@ -1,6 +1,8 @@
 import type { ComponentNode } from '../../src/topology/graph.js';
+import { isKept } from '../../src/topology/plan.js';
 import type { Dice } from './dice.js';
 import type { Ledger, Root, Tree } from './ledger.js';
+import { isPutOff } from './rebalances.js';
 import type { Scenario } from './scenario.js';
 import type { Thread } from './thread.js';
 
@@ -22,20 +24,27 @@ export abstract class Actor {
   /** What it may take in beyond its queues, before it executes any. */
   gathersBytes = 0;
   closes = 0;
+  private wasInPlan = false;
   protected readonly dice: Dice;
 
   constructor(
     protected readonly scenario: Scenario,
     protected readonly ledger: Ledger,
     protected readonly context,
+    private readonly out,
   ) {
     const { world } = ledger;
     this.id = context.taskId;
     this.name = `${context.component} (task ${this.id})`;
     this.node = world.run.graph.components.find(({ id }) => id === context.component) as ComponentNode;
-    this.thread = world.threadOf(context);
+    this.thread = world.commanded;
     this.dice = world.dice.split();
     ledger.actors.push(this);
+  }
+
+  /** It is no task that a rebalance has replaced, or has opened and not yet taken on. */
+  get isInPlan(): boolean {
+    return this.closes === 0 ? isKept(this.ledger.world.run.plan, this.out.task.plan) : this.wasInPlan;
   }
 
   addBacklog(target: number, bytes: number): void {
@@ -52,6 +61,7 @@ export abstract class Actor {
   }
 
   protected close(): void {
+    this.wasInPlan = this.isInPlan && this.ledger.world.coordinator.isClosing;
     this.closes++;
   }
 
@@ -71,10 +81,10 @@ export abstract class Actor {
       if (edges[0]?.grouping.kind !== 'direct') return emitter.emit(tuple, trackingOf(uid));
       const target = dice.pick(this.context.tasksOf(dice.pick(edges).to.id));
       emitter.emitDirect(target, tuple, trackingOf(uid));
-      return [target];
+      return isPutOff(out) ? [] : [target];
     };
     try {
-      this.ledger.emit(this, bytes, trees, root, send);
+      this.ledger.emit(this, bytes, trees, root, send, isPutOff(out));
     } catch (error) {
       this.check(error.code === 'STOPPED', `could not emit: ${error.stack}`);
       return error;

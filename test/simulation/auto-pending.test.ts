@@ -25,7 +25,7 @@ async function runChain(bolts, { durationMs, killAtMs = Infinity, spoutMs = 0.00
       result.failures.push({ kind, afterKillMs: thread.now() - killedAtMs });
     },
   });
-  const onThread = (open) => (context) => open(world.threadOf(context));
+  const onThread = (open) => () => open(world.commanded);
   let last = topology.spout('source', { output, open: onThread(openSpout) });
   for (const [index, bolt] of bolts.entries()) {
     const inputs = [last.shuffleGrouping()];

@@ -1,5 +1,7 @@
+import { InputState } from '../../src/task/bolt-out.js';
 import { Actor } from './actor.js';
 import { CallWatch, type Input } from './call-watch.js';
+import { isRemoved } from './rebalances.js';
 
 const MOST_HOPS = 5;
 /** Keeps a graph that multiplies its tuples small. */
@@ -8,6 +10,8 @@ const MOST_EMISSIONS = 600;
 export class BoltActor extends Actor {
   readonly watch = new CallWatch(this, this.ledger);
   private held: Input[] = [];
+  private readonly forgotten: Input[] = [];
+  private state: Map<number, { count: number; held: { out; number: number }[] }> | null = null;
   spec;
 
   /** What `open` returns. */
@@ -15,6 +19,7 @@ export class BoltActor extends Actor {
     const { batch, tickMs, concurrency } = spec.definition;
     const gathered = batch?.maxSize ?? (concurrency > 1 ? 64 : 0);
     this.spec = spec;
+    if (spec.usesState) this.state = this.context.state();
     this.gathersBytes = gathered * Math.max(...this.scenario.padBytes);
     return {
       execute: batch ? undefined : (tuple, out) => this.execute([tuple], () => out),
@@ -27,7 +32,28 @@ export class BoltActor extends Actor {
 
   override audit(): void {
     super.audit();
-    this.check(!this.spec.finishes || this.watch.phase === 'finished', 'never finished');
+    const mustFinish = this.spec.finishes && this.isInPlan;
+    this.check(mustFinish === (this.watch.phase === 'finished'), `ended in the phase ${this.watch.phase}`);
+  }
+
+  protected override close(): void {
+    super.close();
+    const { ledger } = this;
+    for (const { out, trees, givenKey, isBroadcast } of [...this.held, ...this.forgotten]) {
+      if ((out.state & InputState.given) === 0) continue;
+      if (isBroadcast && isRemoved(ledger, this.id)) ledger.settle(trees, false);
+      else ledger.given.set(givenKey, [...(ledger.given.get(givenKey) ?? []), trees]);
+    }
+  }
+
+  /** Its key's entry must have counted all before it, whichever tasks had them. */
+  private count({ key }: Input): void {
+    const { state, ledger } = this;
+    const entry = state?.get(key) ?? { count: 0, held: [] };
+    const name = `${this.node.id} ${key}`;
+    this.check(entry.count === (ledger.counts.get(name) ?? 0), `has the count ${entry.count} for the key ${key}`);
+    ledger.counts.set(name, ++entry.count);
+    state?.set(key, entry);
   }
 
   private execute(received, outOf) {
@@ -36,6 +62,7 @@ export class BoltActor extends Actor {
     return this.call(this.watch.execute(inputs), () => {
       const fails = this.dice.chance(this.scenario.failRate);
       for (const input of inputs) {
+        if (this.state) this.count(input);
         if (!fails && this.holds()) this.hold(input);
         else this.complete([input], input.out, fails);
       }
@@ -62,9 +89,11 @@ export class BoltActor extends Actor {
 
   private hold(input: Input): void {
     input.out.hold();
-    if (this.dice.chance(this.spec.forgetRate)) return;
+    if (this.dice.chance(this.spec.forgetRate)) return void this.forgotten.push(input);
     if (this.dice.chance(0.1)) input.out.touch();
-    this.held.push(input);
+    const isInState = this.spec.holdsInState && this.spec.holdsUntil !== 'timer';
+    if (isInState) this.state?.get(input.key).held.push({ out: input.out, number: this.ledger.inputs.push(input) - 1 });
+    else this.held.push(input);
     if (this.spec.holdsUntil === 'timer') this.thread.after(this.dice.duration(1, 60), () => this.release(null));
   }
 
@@ -80,6 +109,10 @@ export class BoltActor extends Actor {
   /** Settles all that it holds. `tickOut` is null outside `tick` and `finish`. */
   private release(tickOut): void {
     if (this.closes > 0) return;
+    for (const { out, number } of [...(this.state?.values() ?? [])].flatMap(({ held }) => held.splice(0))) {
+      if (out !== this.ledger.inputs[number].out) this.ledger.note('moved input');
+      this.held.push({ ...this.ledger.inputs[number], out });
+    }
     while (this.held.length > 0) {
       const inputs = this.held.splice(0, this.spec.joins ? this.dice.between(1, 4) : 1);
       const fails = this.dice.chance(this.scenario.failRate);

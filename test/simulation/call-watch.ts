@@ -10,12 +10,16 @@ export interface Input {
   /** Null unless it came by a `fieldsGrouping`. */
   readonly key: number | null;
   readonly isFromCycle: boolean;
+  readonly isBroadcast: boolean;
+  /** The same for the input that a rebalance gives another task in its place. */
+  readonly givenKey: string;
 }
 
 /** Checks what a bolt task is called with, and when. A method that starts a call returns the way to end it. */
 export class CallWatch {
   phase: 'running' | 'finishing' | 'finished' = 'running';
-  readonly keys = new Set<number>();
+  /** Each with the epoch in which it last came. */
+  readonly keys = new Map<number, number>();
   private readonly node: BoltNode;
   private executing = 0;
   private isExclusive = false;
@@ -33,22 +37,30 @@ export class CallWatch {
 
   receive(tuple, out): Input {
     const { uid, pad } = tuple;
-    const { sender, bytes, root } = this.ledger.emissions[uid];
+    const { sender, bytes, root, isPutOff } = this.ledger.emissions[uid];
     const { source, share } = out;
     const edge = this.node.inputs.find(
       ({ stream }) => stream.component.id === source.component && stream.name === source.stream,
     );
     const key = edge?.grouping.kind === 'fields' ? tuple.key : null;
     const replay = root !== null && share.isReplay ? share.generation : null;
-    this.check(source.task === sender.id && pad.equals(padOf(uid, bytes)), `got tuple ${uid} changed`);
-    if (replay === null) this.checkOrder(sender, uid, key);
+    const givenKey = `${uid} in ${this.node.id}, of tree ${share.generation}`;
+    const given = this.ledger.given.get(givenKey)?.pop();
+    const isFromSender = source.task === sender.id || isPutOff;
+    this.check(isFromSender && pad.equals(padOf(uid, bytes)), `got tuple ${uid} changed`);
+    if (given) this.ledger.note('redelivery');
+    // What several tasks held is in order only by key, and so is what several tasks had put off.
+    if (replay === null && ((!given && !isPutOff) || key !== null))
+      this.checkOrder(sender, uid, key, !!given || isPutOff);
     if (key !== null) this.checkOwner(key);
     if (edge?.inCycle) this.ledger.note('cycle');
     return {
       tuple,
       out,
       key,
-      trees: this.ledger.receive(this.actor, uid, replay),
+      givenKey,
+      isBroadcast: edge?.grouping.kind === 'all',
+      trees: given ?? this.ledger.receive(this.actor, uid, replay),
       isFromCycle: edge?.inCycle === true,
     };
   }
@@ -105,23 +117,27 @@ export class CallWatch {
   }
 
   /** With `concurrency`, a tuple may pass one that waits for its key. */
-  private checkOrder(sender: Actor, uid: number, key: number | null): void {
+  private checkOrder(sender: Actor, uid: number, key: number | null, isByKey: boolean): void {
     const { concurrency, inputs } = this.node;
-    const line = concurrency > 1 && inputs.some((edge) => edge.grouping.kind === 'fields') ? key : null;
+    const line = isByKey || (concurrency > 1 && inputs.some((edge) => edge.grouping.kind === 'fields')) ? key : null;
     const lastUids = this.lastUids.get(sender) ?? new Map();
     this.check(!(lastUids.get(line) > uid), `got tuple ${uid} from ${sender.name} after ${lastUids.get(line)}`);
-    this.lastUids.set(sender, lastUids.set(line, uid));
+    this.check(key === null || !(lastUids.get(key) > uid), `got tuple ${uid} after ${lastUids.get(key)}, of its key`);
+    this.lastUids.set(sender, lastUids.set(line, uid).set(key ?? line, uid));
   }
 
   private checkOwner(key: number): void {
-    if (this.keys.has(key)) return;
-    const rival = this.liveBolts().find(({ node, watch }) => node === this.node && watch.keys.has(key));
+    const { epoch } = this.ledger.world.run.plan;
+    if (this.keys.get(key) === epoch) return;
+    const rival = this.liveBolts().find(({ node, watch }) => node === this.node && watch.keys.get(key) === epoch);
     this.check(rival === undefined, `got the key ${key}, which ${rival?.name} has`);
-    this.keys.add(key);
+    this.keys.set(key, epoch);
   }
 
   private liveBolts(): BoltActor[] {
-    return this.ledger.actors.filter((actor) => 'watch' in actor && !actor.thread.isDead) as BoltActor[];
+    return this.ledger.actors.filter(
+      (actor) => 'watch' in actor && !actor.thread.isDead && actor.isInPlan,
+    ) as BoltActor[];
   }
 
   private check(holds: boolean, violation: string): void {

@@ -34,12 +34,8 @@ test.each([0, 2, 3])(
     const slow = topology.bolt('slow', {
       inputs: [fast.shuffleGrouping()],
       output,
-      open: (context) => ({
-        execute: (tuple, out) =>
-          world
-            .threadOf(context)
-            .sleep(10)
-            .then(() => out.emit(tuple)),
+      open: (_context, _out, thread = world.commanded) => ({
+        execute: (tuple, out) => thread.sleep(10).then(() => out.emit(tuple)),
       }),
     });
     fast.addInput(slow.shuffleGrouping());

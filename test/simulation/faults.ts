@@ -1,6 +1,8 @@
 // What can befall a run from outside. To add a kind, give it a line in FAULTS.
 
 import type { Dice } from './dice.js';
+import type { Ledger } from './ledger.js';
+import { rebalance } from './rebalances.js';
 import type { World } from './world.js';
 
 export interface Fault {
@@ -12,7 +14,7 @@ export interface Fault {
   /** Tuples and acks can go missing by it. */
   readonly loses?: boolean;
   /** Runs on the host, at a random moment after the start. */
-  strike(world: World, dice: Dice): void;
+  strike(world: World, dice: Dice, ledger: Ledger): void;
   /** Matches the errors that a run may rightly end with after it. */
   readonly excuses?: RegExp;
 }
@@ -64,6 +66,7 @@ export const FAULTS: Record<string, Fault> = {
       host.after(dice.duration(1, 300), () => coordinator.setActive(true).catch(ignoreStopped));
     },
   },
+  rebalance: { rate: 0.6, most: 5, strike: (_, dice, ledger) => rebalance(ledger, dice) },
   stop: { rate: 0.15, most: 2, strike: ({ coordinator }) => coordinator.stop(Infinity) },
   hastyStop: {
     rate: 0.05,

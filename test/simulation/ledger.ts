@@ -2,6 +2,8 @@
 
 import { LARGEST_WINDOW_BYTES } from '../../src/flow/credit-window.js';
 import type { Actor } from './actor.js';
+import type { Input } from './call-watch.js';
+import { fanOut } from './rebalances.js';
 import type { World } from './world.js';
 
 /** One play of a tracked emit. With `retry` there can be several. */
@@ -13,7 +15,8 @@ export interface Tree {
 
 /** A spout's tracked emit. */
 export interface Root {
-  readonly spout: Actor;
+  /** The task that is to hear of it. */
+  spout: Actor;
   readonly atMs: number;
   /** By the engine's number for the play, since a replay looks the same in every other way. The first has none. */
   readonly trees: Map<number | null, Tree>;
@@ -30,6 +33,10 @@ export interface Emission {
   readonly root: Root | null;
   /** As `emit` returned them. */
   targets: readonly number[];
+  /** A rebalance made it wait, so `emit` gave no targets. */
+  readonly isPutOff: boolean;
+  /** To how many tasks it set out, the first time and the latest. */
+  fanOuts: number[];
   /** The tasks that got it, not counting replays. */
   readonly receivers: number[];
 }
@@ -45,7 +52,19 @@ export class Ledger {
   readonly seen = new Map<string, number>();
   mayHaveLost = false;
 
-  constructor(readonly world: World) {}
+  opensUntilFailure = 0;
+  /** The trees of the inputs that replaced tasks held, by `givenKey`. */
+  readonly given = new Map<string, (readonly Tree[])[]>();
+  /** What each entry of `state` must have counted, by component and key. */
+  readonly counts = new Map<string, number>();
+  /** The inputs that are held in `state`, where only their numbers can be. */
+  readonly inputs: Input[] = [];
+  /** Of spout tasks, each with a position that it has emitted. */
+  readonly positions = new Set<string>();
+
+  constructor(readonly world: World) {
+    world.onEmit = (stream, tuple) => stream.name === 'deadLetters' || this.setOut(stream, tuple.uid);
+  }
 
   note(what: string): void {
     this.seen.set(what, (this.seen.get(what) ?? 0) + 1);
@@ -57,22 +76,34 @@ export class Ledger {
   }
 
   /** `send` gets the tuple's number, and returns its targets. They may well have settled it by then. */
-  emit(sender: Actor, bytes: number, trees: readonly Tree[], root: Root | null, send): void {
-    const emission = { uid: this.emissions.length, sender, bytes, trees, root, targets: [], receivers: [] };
+  emit(sender: Actor, bytes: number, trees: readonly Tree[], root: Root | null, send, isPutOff: boolean): void {
+    const uid = this.emissions.length;
+    const emission = { uid, sender, bytes, trees, root, targets: [], receivers: [], isPutOff, fanOuts: [] };
+    if (isPutOff) this.note('put off');
     this.emissions.push(emission);
     this.world.noteProgress();
     for (const tree of trees) tree.open++;
     try {
       emission.targets = send(emission.uid);
-    } finally {
-      for (const tree of trees) tree.open += emission.targets.length - 1;
+    } catch (error) {
+      emission.isPutOff = false;
+      for (const tree of trees) tree.open--;
+      throw error;
     }
+    this.check(isPutOff || emission.targets.length === emission.fanOuts[0], () => `tuple ${uid} had the wrong targets`);
     for (const target of emission.targets) sender.addBacklog(target, bytes);
+  }
+
+  private setOut(stream, uid: number): void {
+    const emission = this.emissions[uid];
+    const count = fanOut(this.world.run, stream, uid);
+    if (emission.fanOuts.length === 0) for (const tree of emission.trees) tree.open += count - 1;
+    emission.fanOuts = [emission.fanOuts[0] ?? count, count];
   }
 
   /** Returns the trees that the input belongs to. */
   receive(receiver: Actor, uid: number, replay: number | null): readonly Tree[] {
-    const { sender, bytes, trees, root, targets, receivers } = this.emissions[uid];
+    const { sender, bytes, trees, root, fanOuts, receivers } = this.emissions[uid];
     this.world.noteProgress();
     if (root === null || replay === null) {
       receivers.push(receiver.id);
@@ -80,7 +111,7 @@ export class Ledger {
       return trees;
     }
     this.note('replay');
-    if (!root.trees.has(replay)) root.trees.set(replay, { open: targets.length, hasFailed: false });
+    if (!root.trees.has(replay)) root.trees.set(replay, { open: fanOuts[1], hasFailed: false });
     return [root.trees.get(replay) as Tree];
   }
 
@@ -130,18 +161,20 @@ export class Ledger {
   /** Once the run is over. `isClean` says that `done` resolved. */
   audit(isClean: boolean): void {
     const isWhole = isClean && !this.mayHaveLost;
-    for (const { uid, sender, root, targets, receivers } of this.emissions) {
-      const expected = [...targets];
+    for (const { uid, sender, root, targets, receivers, isPutOff, fanOuts } of this.emissions) {
+      const expected = isPutOff ? Array.from({ length: fanOuts[0] ?? 1 }, (_, at) => receivers[at]) : [...targets];
       const isExpected = receivers.every((id) => expected.includes(id) && expected.splice(expected.indexOf(id), 1));
       this.check(
         isExpected && (!isWhole || expected.length === 0),
         () => `tuple ${uid} from ${sender.name} was sent to [${targets}], and reached [${receivers}]`,
       );
-      if (!root?.hasReturned || sender.closes === 0) continue;
+      if (!root?.hasReturned || root.spout.closes === 0 || (root.spout.hasHandedOver && !isWhole)) continue;
       const isSettled = root.outcome !== null && !(isClean && root.outcome === 'abandoned');
       this.check(isSettled, () => `tuple ${uid} from ${sender.name} ended with the outcome ${root.outcome}`);
     }
     if (!isClean) return;
-    for (const actor of new Map(this.actors.map((actor) => [actor.id, actor])).values()) actor.audit();
+    for (const actor of this.actors) if (!actor.thread.wasKilled) actor.audit();
+    for (const [key, left] of this.given)
+      this.check(!isWhole || left.length === 0, () => `the held input ${key} was lost`);
   }
 }

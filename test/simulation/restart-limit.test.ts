@@ -14,8 +14,8 @@ test.each([{ threads: 2 }, { workers: 2, threads: 1 }])(
     topology.bolt('work', {
       inputs: [source.shuffleGrouping()],
       restartable: true,
-      open(context) {
-        world.threadOf(context).after(200, () => world.crew.members[1].kill());
+      open() {
+        world.commanded.after(200, () => world.crew.members[1].kill());
         return { execute() {} };
       },
     });

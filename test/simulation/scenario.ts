@@ -53,6 +53,7 @@ function createSpout(dice: Dice, id: string, mood) {
     pauseRate: mood.floods ? 0 : dice.pick([0, 0.1, 0.5]),
     trackedRate: dice.pick([1, 1, 1, 0.7, 0]),
     hasDeadLetters: dice.chance(0.25),
+    handsOver: dice.chance(0.5),
     emitsOnFail: dice.chance(0.3),
   };
 }
@@ -60,10 +61,14 @@ function createSpout(dice: Dice, id: string, mood) {
 function createBolt(dice: Dice, id: string, mood, mayHoardInputs: boolean) {
   const holdsUntil = dice.pick([null, null, null, 'timer', 'tick', mayHoardInputs ? 'finish' : 'tick']);
   const ticks = holdsUntil === 'tick' || dice.chance(0.15);
+  const usesState = dice.chance(0.12);
   return {
     id,
+    usesState,
+    holdsInState: usesState && dice.chance(0.8),
     definition: {
       ...commonDefinition(dice, mood),
+      ...(usesState && { restartable: false }),
       tickMs: ticks ? dice.pick([7, 50, 1000]) : undefined,
       concurrency: dice.pick([1, 1, 3, 16]),
       batch: dice.chance(0.25) ? { maxSize: dice.pick([1, 4, 16]), lingerMs: dice.pick([0, 0, 3, 40]) } : undefined,
@@ -86,12 +91,12 @@ function createBolt(dice: Dice, id: string, mood, mayHoardInputs: boolean) {
 function wire(dice: Dice, spouts, bolts): void {
   const components = [...spouts, ...bolts];
   const hasCycles = dice.chance(0.4);
-  for (const [index, { inputs }] of bolts.entries()) {
+  for (const [index, { inputs, usesState }] of bolts.entries()) {
     const earlier = components.slice(0, spouts.length + index);
     for (let left = dice.pick([1, 1, 2, 3]); left > 0; left--) {
       const { id: from } = dice.pick(hasCycles && inputs.length > 0 ? components : earlier);
-      const stream = dice.pick(['default', 'default', ...STREAMS]);
-      const grouping = stream === 'direct' ? 'direct' : dice.pick(GROUPINGS);
+      const stream = dice.pick(['default', 'default', ...STREAMS.slice(0, usesState ? 2 : 3)]);
+      const grouping = usesState ? 'fields' : stream === 'direct' ? 'direct' : dice.pick(GROUPINGS);
       if (!inputs.some((input) => input.from === from && input.stream === stream))
         inputs.push({ from, stream, grouping });
     }

@@ -5,6 +5,7 @@ import { BoltActor } from './bolt-actor.js';
 import { Dice } from './dice.js';
 import { FAULTS, planFaults } from './faults.js';
 import { Ledger } from './ledger.js';
+import { choose, mayFailToOpen } from './rebalances.js';
 import { createScenario, type Scenario } from './scenario.js';
 import { SpoutActor } from './spout-actor.js';
 import { World } from './world.js';
@@ -26,7 +27,7 @@ export async function simulate(seed: number, log = (_: string) => {}): Promise<L
         if (FAULTS[name].needsCables && world.crew.cables.length === 0) return;
         ledger.note(name);
         ledger.mayHaveLost ||= FAULTS[name].loses === true;
-        FAULTS[name].strike(world, dice);
+        FAULTS[name].strike(world, dice, ledger);
       });
     }
   };
@@ -49,12 +50,16 @@ function buildTopology(scenario: Scenario, ledger: Ledger): Topology {
   const topology = new Topology('simulation', import.meta.url);
   const handles = new Map();
   for (const spec of scenario.spouts) {
-    const open = (context, out) => new SpoutActor(scenario, ledger, context).open(spec, out);
+    const open = (context, out) => {
+      mayFailToOpen(ledger, out);
+      return new SpoutActor(scenario, ledger, context, out).open(spec, out);
+    };
     handles.set(spec.id, topology.spout(spec.id, { ...OUTLETS, ...spec.definition, open }));
   }
   for (const spec of scenario.bolts) {
-    const open = async (context) => {
-      const actor = new BoltActor(scenario, ledger, context);
+    const open = async (context, out) => {
+      mayFailToOpen(ledger, out);
+      const actor = new BoltActor(scenario, ledger, context, out);
       const bolt = actor.open(spec);
       await actor.pause();
       return bolt;
@@ -75,7 +80,7 @@ function buildTopology(scenario: Scenario, ledger: Ledger): Topology {
 function subscribe(stream, grouping: string) {
   if (grouping === 'fields' || grouping === 'partialKey') return stream[`${grouping}Grouping`]('key');
   if (grouping !== 'custom') return stream[`${grouping}Grouping`]();
-  return stream.customGrouping(({ uid }, tasks) => tasks.filter((_, index) => (uid >> index) % 4 !== 0));
+  return stream.customGrouping(({ uid }, tasks) => choose(uid, tasks));
 }
 
 function addGraveyard(topology: Topology, spout, ledger: Ledger): void {

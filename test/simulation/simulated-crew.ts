@@ -1,15 +1,19 @@
 import type { Crew, MemberEvents } from '../../src/control/crew.js';
+import type { Epochs } from '../../src/control/epochs.js';
 import { createLink, type LinkEnd } from '../../src/link/ring-link.js';
+import type { Run } from '../../src/task/runtime.js';
 import { Cable } from './cable.js';
 import { SimulatedMember } from './simulated-member.js';
 import type { World } from './world.js';
 
 /** Executors of one worker get rings between them, and all others a cable. */
 export class SimulatedCrew implements Crew {
+  epochs!: Epochs<Run>;
   /** The latest life of each executor. */
   readonly members: SimulatedMember[] = [];
   /** The latest between each pair. */
   private readonly cablesByPair = new Map<string, Cable>();
+  private readonly processes: number[] = [];
   private readonly everyCable: Cable[] = [];
 
   constructor(private readonly world: World) {}
@@ -18,8 +22,19 @@ export class SimulatedCrew implements Crew {
     return [...this.cablesByPair.values()];
   }
 
+  async prepare(next: Run): Promise<void> {
+    this.epochs.next = next;
+  }
+
+  adopt({ plan }: Run): void {
+    this.epochs.settle(plan.epoch);
+    for (const [pair, cable] of this.cablesByPair)
+      if (!cable.executors.every((executor) => plan.staffed.includes(executor))) this.cablesByPair.delete(pair);
+  }
+
   launch(executor: number, ends: ReadonlyMap<number, LinkEnd>, events: MemberEvents): SimulatedMember {
     this.members[executor] = new SimulatedMember(this.world, executor, ends, events);
+    this.processes[executor] = this.workerOf(executor);
     return this.members[executor];
   }
 
@@ -45,8 +60,10 @@ export class SimulatedCrew implements Crew {
 
   /** Unlike a thread, a process takes with it what it has sent and the network has not delivered. */
   killProcessOf(victim: number): void {
-    const isLost = (executor) =>
-      this.workerOf(executor) === this.workerOf(victim) && !this.members[executor].thread.isDead;
+    const isAlive = (executor) => !this.members[executor].thread.isDead;
+    if (!isAlive(victim)) return;
+    const process = this.processes[victim];
+    const isLost = (executor) => isAlive(executor) && this.processes[executor] === process;
     for (const cable of this.cables) if (cable.executors.some(isLost)) cable.cut();
     for (const [executor, member] of this.members.entries()) if (isLost(executor)) member.kill();
   }
@@ -57,6 +74,6 @@ export class SimulatedCrew implements Crew {
   }
 
   private workerOf(executor: number): number {
-    return this.world.run.plan.executors[executor].worker;
+    return this.epochs.of(executor).plan.executors[executor].process;
   }
 }

@@ -13,6 +13,9 @@ export class SimulatedMember implements Member {
   readonly finish = this.remote('finish');
   readonly relink = this.remote('relink');
   readonly failLost = this.remote('failLost');
+  readonly survey = this.remote('survey');
+  readonly prepare = this.remote('prepare');
+  readonly change = this.remote('change');
   readonly close = this.remote('close');
   readonly thread: Thread;
   private readonly agent: LocalMember;
@@ -22,7 +25,7 @@ export class SimulatedMember implements Member {
   private readonly wakeUps = new Set<{ atMs: number }>();
 
   constructor(
-    world: World,
+    private readonly world: World,
     executor: number,
     ends: ReadonlyMap<number, LinkEnd>,
     private readonly events: MemberEvents,
@@ -31,7 +34,7 @@ export class SimulatedMember implements Member {
     this.thread = thread;
     this.toThread = thread.createPort();
     this.toHost = world.host.createPort();
-    this.agent = new LocalMember(world.run, executor, ends, {
+    this.agent = new LocalMember(world.crew.epochs.of(executor), executor, ends, {
       clock: {
         now: () => thread.now(),
         wallMs: () => thread.wallMs(),
@@ -50,7 +53,7 @@ export class SimulatedMember implements Member {
    */
   get hasMissedWakeUp(): boolean {
     const { executor, loop } = this.agent;
-    if (loop.isStopped) return false;
+    if (loop.isStopped || loop.isSuspended) return false;
     const { connections, staged } = executor.post;
     const couldSend =
       connections.some(({ peer }) => peer.words > 0) || staged.some((lane) => !lane.isEmpty && lane.window.isOpen);
@@ -62,6 +65,7 @@ export class SimulatedMember implements Member {
   /** It ends between two turns. What it has published or posted still arrives, and all else is lost. */
   kill(): void {
     if (this.thread.isDead) return;
+    this.thread.wasKilled = true;
     this.end();
     this.toHost(() => this.events.died({ message: 'The simulation killed a thread' }));
   }
@@ -92,7 +96,10 @@ export class SimulatedMember implements Member {
     return (...args) =>
       new Promise<never>((resolve, reject) => {
         const answer = (settle) => (result) => this.thread.isDead || this.toHost(() => settle(result));
-        this.toThread(() => this.agent[method](...args).then(answer(resolve), answer(reject)));
+        this.toThread(() => {
+          this.world.commanded = this.thread;
+          this.agent[method](...args).then(answer(resolve), answer(reject));
+        });
       });
   }
 }

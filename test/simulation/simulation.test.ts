@@ -31,7 +31,8 @@ for (let from = first; from <= last; from += SEEDS_PER_TEST) {
 test.skipIf(chosen)('those seeds reach every outcome, fault and kind of work', () => {
   const outcomes = ['ack', 'error', 'timeout', 'lost', 'abandoned', 'onFailure', 'clean end', 'recovery'];
   const work = ['replay', 'dead letter', 'join', 'expiry', 'cycle', 'full', 'tick', 'finish'];
-  expect([...seen].sort()).toEqual([...outcomes, ...work, ...Object.keys(FAULTS)].sort());
+  const changes = ['new epoch', 'refusal', 'failed open', 'put off', 'redelivery', 'moved input', 'moved tree'];
+  expect([...seen].sort()).toEqual([...outcomes, ...work, ...changes, ...Object.keys(FAULTS)].sort());
 });
 
 test.skipIf(chosen)('a seed plays the same way twice', async () => {

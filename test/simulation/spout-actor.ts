@@ -3,7 +3,8 @@ import { Actor } from './actor.js';
 const MOST_EMITS_ON_FAIL = 10;
 
 export class SpoutActor extends Actor {
-  private emitted = this.context.restored ?? 0;
+  hasHandedOver = false;
+  private emitted = this.context.restored?.emitted ?? 0;
   private pending = 0;
   private emitsOnFail = 0;
   private isActive = false;
@@ -11,6 +12,7 @@ export class SpoutActor extends Actor {
 
   /** What `open` returns. */
   open(spec, out) {
+    if (this.context.restored?.from !== undefined) this.takeOver(this.ledger.actors[this.context.restored.from]);
     if (spec.style === 'pushed') void this.push(spec, out);
     return {
       nextTuple: { pulled: () => this.pull(spec, out), awaited: () => this.pullLater(spec, out) }[spec.style],
@@ -21,8 +23,21 @@ export class SpoutActor extends Actor {
       },
       activate: () => this.switchTo(true),
       deactivate: () => this.switchTo(false),
-      close: () => this.close(),
+      handOver: spec.handsOver ? () => ({ emitted: this.emitted, from: this.ledger.actors.indexOf(this) }) : undefined,
+      close: () => {
+        this.hasHandedOver = out.task.hasLeft;
+        this.close();
+      },
     };
+  }
+
+  private takeOver(former: Actor): void {
+    for (const { root } of this.ledger.emissions) {
+      if (root?.spout !== former || root.outcome !== null || !root.hasReturned) continue;
+      root.spout = this;
+      this.pending++;
+      this.ledger.note('moved tree');
+    }
   }
 
   private pull(spec, out): void {
@@ -62,7 +77,13 @@ export class SpoutActor extends Actor {
       out.end();
       return false;
     }
-    this.context.checkpoint(++this.emitted);
+    if (this.context.signal.aborted) return false;
+    const { positions, mayHaveLost } = this.ledger;
+    const position = `${this.id} ${++this.emitted}`;
+    const isNext = !positions.has(position) && (this.emitted === 1 || positions.has(`${this.id} ${this.emitted - 1}`));
+    this.check(isNext || mayHaveLost, `emitted its tuple ${this.emitted} out of turn`);
+    positions.add(position);
+    this.context.checkpoint({ emitted: this.emitted });
     const isTracked = this.dice.chance(spec.trackedRate);
     return !(isTracked ? this.emitTracked(out) : this.emit(out, 0, [], null, () => null));
   }

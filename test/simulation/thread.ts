@@ -5,6 +5,7 @@ import type { Dice } from './dice.js';
 /** A simulated thread, as the clock of what runs on it. It does one thing at a time, and each a little late. */
 export class Thread implements Clock {
   isDead = false;
+  wasKilled = false;
   private busyUntilMs = 0;
 
   /** `jitterMs` is the most that it is late by, which is what shuffles the turns of the threads. */

@@ -1,5 +1,6 @@
 import { textLogger } from '../../src/base/text-logger.js';
 import { Coordinator } from '../../src/control/coordinator.js';
+import { Epochs } from '../../src/control/epochs.js';
 import { unfinishedWork } from '../../src/control/leftovers.js';
 import { prepareRun } from '../../src/control/prepare.js';
 import type { Run } from '../../src/task/runtime.js';
@@ -21,7 +22,10 @@ export class World {
   readonly loop = new VirtualLoop(this.clock);
   readonly host: Thread;
   readonly crew = new SimulatedCrew(this);
-  run!: Run;
+  /** The thread that is carrying out a command, and so the one that a task is opening on. */
+  commanded!: Thread;
+  /** Hears each tuple as it sets out. */
+  onEmit: Run['onEmit'];
   coordinator!: Coordinator;
   private progress = { atMs: START_MS, turns: 0 };
 
@@ -33,9 +37,8 @@ export class World {
     return new Thread(this.clock, this.dice.split(), this.dice.pick([0.01, 0.1, 1]));
   }
 
-  /** The thread that a task is opening on. */
-  threadOf({ taskId }): Thread {
-    return this.crew.members[this.run.plan.tasks[taskId - 1].executor].thread;
+  get run(): Run {
+    return this.coordinator.run;
   }
 
   /** Components call it when a tuple moves. Without it, the run is taken to be stuck. */
@@ -47,8 +50,9 @@ export class World {
   async play(topology, { cores = 8, ...options }, onStarted = () => {}) {
     const { run, hooks } = prepareRun(topology, { logger: textLogger('silent'), ...options });
     // A seed must play alike on every machine.
-    this.run = { ...run, settings: { ...run.settings, cores } };
-    this.coordinator = new Coordinator(this.run, this.crew, this.host, hooks);
+    const settings = { ...run.settings, cores, given: { ...run.settings.given, cores } };
+    this.crew.epochs = new Epochs({ ...run, settings, onEmit: this.onEmit });
+    this.coordinator = new Coordinator(this.crew.epochs.current, this.crew, this.host, hooks);
     let outcome: { error } | undefined;
     this.coordinator
       .start()

@@ -1,15 +1,17 @@
 // From JSON text to a tuple. `emit` checks the types; this supplies the two that JSON lacks.
 
 import { WaterspoutError } from './errors.js';
+import { JsonLayout, type JsonObject } from './json-layout.js';
 import { editOutsideStrings } from './json-text.js';
 import { messageOf, preview } from './preview.js';
-
-type JsonObject = Record<string, unknown>;
 
 const INTEGER = /^-?\d+$/;
 const NUMBER = /-?\d[\d.eE+-]*/g;
 
-/** The parser throws INVALID_TUPLE for a bad record. `subject` is what such an error calls the text. */
+/**
+ * A parser may leave out the properties that are not `fields`. It throws INVALID_TUPLE for a bad record, and `subject` is
+ * what such an error calls the text.
+ */
 export function recordParser(fields: Readonly<JsonObject>, subject = 'each line'): (text: string) => JsonObject {
   const names = Object.keys(fields);
   const namesOf = (type: string) => names.filter((name) => fields[name] === type || fields[name] === `${type}?`);
@@ -17,9 +19,15 @@ export function recordParser(fields: Readonly<JsonObject>, subject = 'each line'
   const bytesNames = namesOf('bytes');
   // Otherwise a record with no `constructor` would seem to have one.
   const mustNotInherit = names.some((name) => name in Object.prototype);
-  return (text) => {
+  const layout = new JsonLayout(fields);
+  const parseWhole = (text: string) => {
     const record = parseObject(text, subject);
     if (mustNotInherit) Object.setPrototypeOf(record, null);
+    else layout.missed(record, text);
+    return record;
+  };
+  return (text) => {
+    const record = layout.read(text) ?? parseWhole(text);
     for (const name of bigintNames) if (isPresent(record[name])) record[name] = toBigint(record[name], name, text);
     for (const name of bytesNames) if (isPresent(record[name])) record[name] = toBytes(record[name], name);
     return record;

@@ -8,7 +8,7 @@ export class Call {
     readonly serial: number,
     /** The index of the component that gathers its replies. */
     readonly rpc: number,
-    /** In milliseconds since 1970, or Infinity. */
+    /** In milliseconds since 1970 by the host's clock, or Infinity. */
     readonly deadlineMs: number,
   ) {}
 }

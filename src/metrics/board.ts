@@ -98,13 +98,22 @@ export class Board {
     this.cells = new Float64Array(this.memory);
   }
 
-  /** Somebody is looking. The one cell that executors only read: this process's `Lookout` writes it. */
+  /** Somebody is looking. Executors only read it: this process's `Lookout` writes it. */
   get isWatched(): boolean {
     return this.cells[this.watchedAt] !== 0;
   }
 
   set isWatched(isWatched: boolean) {
     this.cells[this.watchedAt] = Number(isWatched);
+  }
+
+  /** How far worker 0's wall clock is ahead of this machine's, at the least. A peer's `Foreman` writes it. */
+  get leadMs(): number {
+    return this.cells[this.watchedAt + 1];
+  }
+
+  set leadMs(leadMs: number) {
+    this.cells[this.watchedAt + 1] = leadMs;
   }
 
   taskAt(taskId: number): number {

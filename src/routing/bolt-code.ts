@@ -69,11 +69,12 @@ return { Out, execute, accept };`);
 }
 
 /** A call that has waited past its deadline in the queue of its first bolt is failed there. */
-function deadlineCode(bolt: BoltNode, source: Source, { clock, tracker }: Runtime): string {
+function deadlineCode(bolt: BoltNode, source: Source, runtime: Runtime): string {
+  const { clock, tracker } = runtime;
   const fromInputs = bolt.inputs.filter((edge) => edge.stream.component.port !== null).map((edge) => edge.id);
   if (fromInputs.length === 0) return '';
   const refuseLate = (share: Share, { deadlineMs }: Call, { edge }: Origin) => {
-    const isLate = deadlineMs !== Infinity && fromInputs.includes(edge) && clock.wallMs() >= deadlineMs;
+    const isLate = deadlineMs !== Infinity && fromInputs.includes(edge) && clock.wallMs() + runtime.board.leadMs >= deadlineMs;
     if (isLate) tracker.fail(share, { kind: 'timeout', component: bolt.id, message: PAST_DEADLINE, place: null });
     return isLate;
   };

@@ -30,6 +30,7 @@ export interface Staffing {
 
 /** The longest that `metrics` or the end of a run waits for a worker that does not answer. */
 const PATIENCE_MS = 1000;
+const TIME_EVERY_MS = 1000;
 
 /** The other processes of a run, as its coordinator sees them. */
 export class Cluster {
@@ -39,6 +40,7 @@ export class Cluster {
   private readonly met = deferred();
   private running: { epochs: Epochs<Chartered>; links: LinkBook; coordinator: CrewEvents } | null = null;
   private hasStarted = false;
+  private timeTeller: NodeJS.Timeout | undefined;
 
   constructor(
     identity: Identity,
@@ -72,6 +74,7 @@ export class Cluster {
 
   begin(epochs: Epochs<Chartered>, links: LinkBook, coordinator: CrewEvents): void {
     this.running = { epochs, links, coordinator };
+    this.timeTeller = setInterval(() => this.tellTime(), TIME_EVERY_MS).unref();
     for (const [worker, { joining }] of this.workers) if (joining !== null) this.welcome(worker);
     this.publishDirectory();
   }
@@ -128,6 +131,7 @@ export class Cluster {
   }
 
   async disband(error: unknown): Promise<void> {
+    clearInterval(this.timeTeller);
     this.tellAll({ type: 'over', error: packError(error) });
     const closed = [...this.workers.values()].map((worker) => worker.close());
     await Promise.all([this.sockets.close(), this.staffing.dismissAll(), patiently(closed)]);
@@ -162,6 +166,11 @@ export class Cluster {
     for (const worker of this.workers.values()) worker.tell(message);
   }
 
+  /** The clocks of several machines differ, and drift. */
+  private tellTime(): void {
+    if (this.sockets.options.peers !== null) this.tellAll({ type: 'time', wallMs: Date.now() });
+  }
+
   private admit(connection: Connection): void {
     const { worker, incarnation } = connection.peer;
     const remote = this.workers.get(worker);
@@ -194,6 +203,7 @@ export class Cluster {
     if (next !== null) news.push({ type: 'prepare', charter: withoutSecret(next.charter) });
     if (this.hasStarted) news.push({ type: 'started' });
     this.workers.get(worker)?.brief(news);
+    this.tellTime();
     this.publishDirectory();
   }
 

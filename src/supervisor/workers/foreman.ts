@@ -105,6 +105,7 @@ export class Foreman {
     else if (message.type === 'launch') this.launch(message);
     else if (message.type === 'answer') this.questions.hear(message);
     else if (message.type === 'started') this.started.resolve();
+    else if (message.type === 'time') this.noteTime(message.wallMs);
     else if (message.type === 'over') this.part({ isOver: true, error: unpackError(message.error) });
     else if (message.type === 'sync') this.answer(message.id, Promise.resolve());
     else if (message.type === 'look')
@@ -145,6 +146,7 @@ export class Foreman {
     const { plan } = current.charter;
     if (current !== before) {
       current.board.inherit(current.board, cells, this.worker);
+      current.board.leadMs = before.board.leadMs;
       post.lookout.close();
       post.lookout = this.lookoutOf(current);
     }
@@ -168,6 +170,11 @@ export class Foreman {
 
   private need() {
     return this.post as NonNullable<Foreman['post']>;
+  }
+
+  /** The message's time on its way only makes a deadline seem later, so no call is refused early. */
+  private noteTime(wallMs: number): void {
+    if (this.post !== null) this.post.epochs.current.board.leadMs = wallMs - Date.now();
   }
 
   private launch({ life, executor, links }: Extract<ToWorker, { type: 'launch' }>): void {

@@ -54,6 +54,8 @@ export type ToWorker =
   /** It is done or called off. `cells` are those of the coordinator's board for the epoch that is in force. */
   | { readonly type: 'adopt'; readonly epoch: number; readonly cells: Float64Array }
   | { readonly type: 'started' }
+  /** The coordinator's, by which the deadlines of calls are set. Only peers are told. */
+  | { readonly type: 'time'; readonly wallMs: number }
   | { readonly type: 'over'; readonly error?: PortableError }
   | Answer;
 

@@ -5,6 +5,7 @@ import type { ComponentNode, Graph } from './graph.js';
 import { keyGroupsOf } from './key-groups.js';
 import { Layout } from './layout.js';
 import type { Plan, TaskPlan } from './plan.js';
+import { checkThreadsInAll } from './run-size.js';
 import { taskCounts } from './task-counts.js';
 
 /** Throws INVALID_OPTION for a `parallelism` that the graph cannot take. */
@@ -13,6 +14,7 @@ export function makePlan(graph: Graph, settings: Settings): Plan {
   const counts = taskCounts(graph, settings.parallelism, () => layout.sharedThreads);
   const threadsByTask = placeTasks(graph, counts, layout);
   const usedThreads = [...new Set(threadsByTask.flat())].sort((one, other) => one - other);
+  checkThreadsInAll(usedThreads.filter((thread) => thread !== Infinity).length);
   const executorOf = new Map(usedThreads.map((thread, executor) => [thread, executor]));
   let nextId = 1;
   const components = threadsByTask.map((threads, component) => ({

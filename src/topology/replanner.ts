@@ -7,6 +7,7 @@ import { Layout } from './layout.js';
 import type { Mobility } from './mobility.js';
 import { type ExecutorPlan, NOWHERE, type Plan, staffOf, type TaskPlan, tasksOn } from './plan.js';
 import { placeTasks } from './planner.js';
+import { checkThreadsInAll } from './run-size.js';
 import { taskCounts } from './task-counts.js';
 
 /** A thread of the new plan. */
@@ -49,6 +50,7 @@ export function replan(running: Running, settings: Settings, epoch: number, mobi
   }));
   const staffed = [...new Set(components.flatMap((each) => each.tasks.map((task) => task.executor)))];
   const { executors } = seating;
+  checkThreadsInAll(staffed.filter((seat) => !executors[seat].onHost).length);
   return { epoch, executors, staffed: staffed.sort((a, b) => a - b), tasks, components, edges: before.edges };
 }
 

@@ -6,6 +6,7 @@ import { invalidOption } from '../base/option-rules.js';
 import type { ComponentNode, Graph } from './graph.js';
 import { KEY_GROUPS } from './plan.js';
 import { invalid, nameOf } from './refusal.js';
+import { checkTasksInAll } from './run-size.js';
 
 /** In the order of `Graph.components`. 'auto' stands for what `autoTasks` gives. */
 export function taskCounts(
@@ -22,6 +23,7 @@ export function taskCounts(
     return override;
   });
   checkIsolated(graph, counts, overrides);
+  checkTasksInAll(counts);
   return counts;
 }
 

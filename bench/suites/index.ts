@@ -5,6 +5,7 @@ import { channel } from './channel.js';
 import { components } from './components.js';
 import { disruptor } from './disruptor.js';
 import { kafka } from './kafka.js';
+import { limits } from './limits.js';
 import { micro } from './micro.js';
 import { multilang } from './multilang.js';
 import { operate } from './operate.js';
@@ -25,6 +26,7 @@ export const suites: Readonly<Record<string, readonly Case[]>> = {
   allocate,
   wide,
   operate,
+  limits,
   storm,
   multilang,
   disruptor,

@@ -48,6 +48,32 @@ test('the host steps down, its worker is limited beside it, and it steps back up
   expect(read('cgroup.subtree_control')).toBe('-cpu -memory');
 });
 
+test('a resident that has ended is no stranger, and a controller that is missing is not named', async () => {
+  const gone = node(['--version']);
+  await gone.ended;
+  const { path, read } = hierarchy({
+    'fs/app/cgroup.controllers': 'cpu pids\n',
+    'fs/app/cgroup.procs': `${gone.child.pid}\n${process.pid}\n`,
+  });
+  await (await Cgroups.open({ ...LIMITS, memoryBytes: null }, path('proc'))).close();
+  expect(read('cgroup.subtree_control')).toBe('-cpu');
+});
+
+test("in version 1, a quota that is cut to the parent's is not rounded above it", async () => {
+  const { path, read } = hierarchy({
+    'proc/self/cgroup': '1:cpu:/app\n',
+    'fs/app/cpu.cfs_quota_us': '200000\n',
+    'fs/app/cpu.cfs_period_us': '300000\n',
+  });
+  writeFileSync(
+    path('proc/self/mountinfo'),
+    `30 20 0:26 / ${path('fs').replaceAll(' ', '\\040')} rw - cgroup cgroup rw,cpu\n`,
+  );
+  await (await Cgroups.open({ ...LIMITS, memoryBytes: null }, path('proc'))).close();
+  const trial = readdirSync(path('fs/app')).find((name) => name.startsWith('waterspout-'));
+  expect(read(`${trial}/cpu.cfs_quota_us`)).toBe('66666');
+});
+
 test('empty cgroups are cleared only if their host is gone', async () => {
   const gone = node(['--version']);
   await gone.ended;

@@ -61,7 +61,8 @@ export class Cell {
   /** In the order in which the kernel accepts them. */
   private filesOf({ controller, amount, version }: Limit, directory: string): [string, number | string][] {
     if (controller === 'cpu') {
-      const quotaMicroseconds = Math.round(amount * PERIOD_MICROSECONDS);
+      // Version 1 refuses a share above its parent's, however little.
+      const quotaMicroseconds = Math.floor(amount * PERIOD_MICROSECONDS);
       if (version === 2) return [['cpu.max', `${quotaMicroseconds} ${PERIOD_MICROSECONDS}`]];
       return [
         ['cpu.cfs_period_us', PERIOD_MICROSECONDS],
@@ -75,7 +76,10 @@ export class Cell {
     else if (this.hasSwap && version === 2)
       throw new Error('the kernel does not count swap by cgroup. Boot it with swapaccount=1, or turn swap off');
     // A new cgroup inherits both of these, and its parent may swap, or freeze a process rather than kill it.
-    if (version === 1) files.push(['memory.swappiness', 0], ['memory.oom_control', 0]);
+    if (version === 1) files.push(['memory.swappiness', 0]);
+    // The kernel warns of each write to this one.
+    if (/^oom_kill_disable 1/m.test(readOrEmpty(join(directory, 'memory.oom_control'))))
+      files.push(['memory.oom_control', 0]);
     return files;
   }
 }

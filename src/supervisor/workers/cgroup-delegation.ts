@@ -5,7 +5,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { type Controller, readOrEmpty } from '../../base/cores.js';
-import { moveInto, processesIn, tryRemove } from './cgroup-cell.js';
+import { moveInto, processesIn, tryRemove, trySignal } from './cgroup-cell.js';
 
 export const DELEGATION_FIX =
   'Give the host a cgroup of its own that it may write: start node itself with ' +
@@ -32,14 +32,17 @@ export async function enable(home: string, controller: Controller): Promise<void
 export async function stepBackUp(home: string): Promise<void> {
   const leaf = join(home, HOST_LEAF);
   if (!existsSync(leaf)) return;
-  await writeFile(join(home, 'cgroup.subtree_control'), '-cpu -memory');
+  // The kernel refuses the whole line if it names a controller that was turned off at boot.
+  const known = ['cpu', 'memory'].filter((controller) => wordsOf(home, 'cgroup.controllers').includes(controller));
+  await writeFile(join(home, 'cgroup.subtree_control'), known.map((controller) => `-${controller}`).join(' '));
   await moveAll(processesIn(leaf), home);
   await tryRemove(leaf);
 }
 
 async function stepDown(home: string): Promise<void> {
   const residents = processesIn(home);
-  const strangers = residents.filter((pid) => !isOurs(pid));
+  // One that has ended since has no parent to be known by.
+  const strangers = residents.filter((pid) => !isOurs(pid) && trySignal(pid, 0));
   if (strangers.length > 0)
     throw new Error(`${home} also holds other processes, such as ${strangers[0]}. ${DELEGATION_FIX}`);
   await mkdir(join(home, HOST_LEAF), { recursive: true });

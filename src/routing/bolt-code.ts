@@ -84,10 +84,10 @@ function deadlineCode(bolt: BoltNode, source: Source, runtime: Runtime): string 
 export function compileFeed(bolt: BoltNode, { accept }: BoltCode): FeedFrames {
   const source = new Source();
   source.bind('accept', accept);
-  const reads = bolt.inputs.map((edge, index) => {
-    const read = received(edge, new TupleCode(edge.stream.schema, source).read());
-    return index === bolt.inputs.length - 1 ? read : `origin.edge === ${edge.id} ? ${read}`;
-  });
+  const reads = bolt.inputs.map((edge) => ({
+    edge: edge.id,
+    code: received(edge, new TupleCode(edge.stream.schema, source).read()),
+  }));
   const feed = block(
     'function feed(task, inbound, limit)',
     'const { reader, stopBits } = inbound;',
@@ -98,11 +98,18 @@ export function compileFeed(bolt: BoltNode, { accept }: BoltCode): FeedFrames {
       block(
         'for (; inbound.left > 0; inbound.left--, done++)',
         'if (done === limit || (task.gate & stopBits) !== 0) return done;',
-        `accept(task, ${reads.join(' : ')}, share, origin);`,
+        `accept(task, ${readCode(reads)}, share, origin);`,
       ),
       'inbound.endRun();',
     ),
     'return done;',
   );
   return source.compile<FeedFrames>(lines(feed, 'return feed;'));
+}
+
+/** Picks the decoder of a tuple's edge by halving, since their ids rise. Neighbours with the same fields share one. */
+function readCode(reads: readonly { edge: number; code: string }[]): string {
+  if (reads.every(({ code }) => code === reads[0].code)) return reads[0].code;
+  const [lower, upper] = [reads.slice(0, reads.length >> 1), reads.slice(reads.length >> 1)];
+  return `origin.edge < ${upper[0].edge} ? ${readCode(lower)} : ${readCode(upper)}`;
 }

@@ -16,6 +16,8 @@ import { Congestion, CyclePressure, SenderPressure } from './pressure.js';
 import { RemoteLane } from './remote-lane.js';
 import { Target } from './target.js';
 
+const STAGES_PER_STACK = 256;
+
 /** One executor's lanes and generated code, for one epoch. */
 export class Router implements Addresses {
   /** By their ids, which every executor works out alike. */
@@ -117,8 +119,7 @@ export class Router implements Addresses {
       edge,
       targets: this.plansOf(edge.to).map((plan) => this.targetOf(plan, edge)),
       origins: this.originsByEdge[edge.id],
-      // A call within a cycle could recurse, so such tuples always queue.
-      accept: edge.inCycle ? null : (this.codes.get(edge.to)?.accept ?? null),
+      accept: mayCall(edge) ? (this.codes.get(edge.to)?.accept ?? null) : null,
     }));
     const spreadHost = {
       now: () => runtime.clock.now(),
@@ -154,4 +155,10 @@ function makeOrigin(edge: Edge, sender: number, id: number): Origin {
 function obtain<K, V>(map: Map<K, V>, key: K, make: () => V): V {
   if (!map.has(key)) map.set(key, make());
   return map.get(key) as V;
+}
+
+/** A call within a cycle could recurse, and a long chain of calls overflow the stack. So such tuples always queue. */
+function mayCall({ inCycle, stream: { component: from }, to }: Edge): boolean {
+  const stretchOf = ({ stage }: BoltNode) => Math.floor(stage / STAGES_PER_STACK);
+  return !inCycle && (from.kind === 'spout' || stretchOf(from) === stretchOf(to));
 }

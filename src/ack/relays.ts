@@ -1,6 +1,7 @@
 import type { ComponentNode, Graph } from '../topology/graph.js';
 import { callOfAll } from './call.js';
 import type { Fault } from './fault.js';
+import { inTurn } from './in-turn.js';
 import { Notice } from './notice.js';
 import { newShare, type PackedShare, packShare, type Share, treeKey, UNTRACKED, unpackShare } from './share.js';
 import type { Tracker, TreeOwner } from './tracker.js';
@@ -55,14 +56,20 @@ export class Relays implements TreeOwner {
   }
 
   completed(slot: number): void {
-    for (const parent of this.close(slot)) this.tracker.release(parent);
+    const parents = this.close(slot);
+    inTurn(() => {
+      for (const parent of parents) this.tracker.release(parent);
+    });
   }
 
   failed(slot: number, fault: Fault): void {
-    for (const parent of this.close(slot)) {
-      this.tracker.fail(parent, fault);
-      this.tracker.release(parent);
-    }
+    const parents = this.close(slot);
+    inTurn(() => {
+      for (const parent of parents) {
+        this.tracker.fail(parent, fault);
+        this.tracker.release(parent);
+      }
+    });
   }
 
   touched(slot: number): void {
@@ -113,7 +120,10 @@ export class Relays implements TreeOwner {
   }
 
   private passOn(slot: number, kind: Notice, keeper = 0): void {
-    for (const parent of this.parents[slot]) this.tracker.tell(parent, kind, keeper);
+    const parents = this.parents[slot];
+    inTurn(() => {
+      for (const parent of parents) this.tracker.tell(parent, kind, keeper);
+    });
   }
 
   private close(slot: number): Share[] {

@@ -83,3 +83,16 @@ test('a relay expires with the last of its trees', () => {
   });
   expect([expiries, relays.table.size]).toEqual([[false, true], 0]);
 });
+
+test.each(['ack', 'fail'])('a chain of joins that is longer than any stack passes on a park and its %s', (outcome) => {
+  const { tracker, relays, heard, roots } = executorWith(30_000);
+  const last = roots.reduce((sum, root) => {
+    const joined = relays.join([sum, root], maker);
+    for (const share of [sum, root]) tracker.release(share);
+    return joined;
+  });
+  tracker.tell(last, Notice.park, 2);
+  if (outcome === 'fail') tracker.fail(last, {});
+  tracker.release(last);
+  expect(new Set(heard.map(String))).toEqual(new Set([`park,resume,${outcome}`]));
+});

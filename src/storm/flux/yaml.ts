@@ -6,6 +6,7 @@ import { refusal } from './refusal.js';
 
 /** SnakeYAML allows 50. */
 const MAX_NESTING = 100;
+const TOO_DEEP = `it has more than ${MAX_NESTING} levels of nesting, or an alias within its anchor`;
 
 /** Reads YAML as SnakeYAML does, which is version 1.1 with a few differences. */
 export function parseYaml(text: string, path: string): Entry {
@@ -29,14 +30,14 @@ export function parseYaml(text: string, path: string): Entry {
     });
     return new Entry(value, document.toJS(), path);
   } catch (error) {
-    throw refusal(`${path} is not valid YAML: ${messageOf(error).trimEnd()}`);
+    const problem = messageOf(error).trimEnd();
+    throw refusal(`${path} is not valid YAML: ${problem.startsWith('Maximum call stack') ? TOO_DEEP : problem}`);
   }
 }
 
 function checkNesting(value: unknown, depth: number): void {
   if (typeof value !== 'object' || value === null || value instanceof Uint8Array) return;
-  if (depth > MAX_NESTING)
-    throw new Error(`it has more than ${MAX_NESTING} levels of nesting, or an alias within its anchor`);
+  if (depth === MAX_NESTING) throw new Error(TOO_DEEP);
   for (const item of value instanceof Map || value instanceof Set ? value : Object.values(value))
     checkNesting(item, depth + 1);
 }

@@ -1,5 +1,6 @@
 // The addon's entry point. src/link/addon-types.ts describes what it exports.
 
+#include <fcntl.h>
 #include <napi.h>
 
 #include <csignal>
@@ -18,6 +19,7 @@
 #include "binding/pump.h"
 #include "binding/waiter.h"
 #include "ring/ring.h"
+#include "transport/descriptor.h"
 
 namespace waterspout::binding {
 namespace {
@@ -48,10 +50,16 @@ void dieWithParent(const Napi::CallbackInfo& /*info*/) {
 #endif
 }
 
+Napi::Value duplicateDescriptor(const Napi::CallbackInfo& info) {
+  const int original = static_cast<int>(toInteger(info[0], "descriptor", 0, INT32_MAX));
+  return Napi::Number::New(info.Env(), transport::checked(::fcntl(original, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)));
+}
+
 Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   exports["ringMemoryBytes"] = Napi::Function::New<ringMemoryBytes>(env, "ringMemoryBytes");
   exports["formatRing"] = Napi::Function::New<formatRing>(env, "formatRing");
   exports["dieWithParent"] = Napi::Function::New<dieWithParent>(env, "dieWithParent");
+  exports["duplicateDescriptor"] = Napi::Function::New<duplicateDescriptor>(env, "duplicateDescriptor");
   exports["RingWriter"] = RingWriter::define(env);
   exports["RingReader"] = RingReader::define(env);
   exports["Waiter"] = Waiter::define(env);

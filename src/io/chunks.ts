@@ -4,6 +4,7 @@ import * as fs from 'node:fs';
 import { addAbortSignal, type Readable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { loadAddon } from '../link/addon.js';
 import { LARGEST_READ_BYTES, type ReadBuffers } from './read-buffers.js';
 import { isStandardInput, STANDARD_INPUT } from './sources.js';
 
@@ -37,22 +38,24 @@ export async function* fileChunks(
 export async function* streamChunks(path: string, signal: AbortSignal): AsyncGenerator<Buffer> {
   const { O_RDONLY, O_NONBLOCK, O_NOCTTY } = fs.constants;
   const descriptor = isStandardInput(path) ? STANDARD_INPUT : await open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
-  let watched: Readable | undefined;
   try {
-    watched = await watch(descriptor);
+    const watched = await watch(descriptor);
     yield* watched ? addAbortSignal(signal, watched) : polledChunks(descriptor, signal);
   } finally {
-    if (!watched && descriptor !== STANDARD_INPUT) await close(descriptor);
+    if (descriptor !== STANDARD_INPUT) await close(descriptor);
   }
 }
 
 /**
- * Hands the descriptor to the event loop, if that can watch it. The stream closes it, unless it is standard input.
- * Node does not see that close, so a thread must run with `trackUnmanagedFds` off, or its exit closes the number again.
+ * Hands the descriptor to the event loop, if that can watch it. A socket closes what it is given, unless that is standard
+ * input. Node would not see that, and close the number again at the thread's exit, so the socket gets a duplicate.
  */
 async function watch(descriptor: number): Promise<Readable | undefined> {
   const [{ Socket }, tty, stats] = await Promise.all([import('node:net'), import('node:tty'), fstat(descriptor)]);
-  if (stats.isFIFO() || stats.isSocket()) return new Socket({ fd: descriptor, readable: true, writable: false });
+  if (stats.isFIFO() || stats.isSocket()) {
+    const fd = descriptor === STANDARD_INPUT ? descriptor : loadAddon().duplicateDescriptor(descriptor);
+    return new Socket({ fd, readable: true, writable: false });
+  }
   return descriptor === STANDARD_INPUT && tty.isatty(descriptor) ? new tty.ReadStream(descriptor) : undefined;
 }
 

@@ -111,6 +111,8 @@ export interface Addon extends BlockAddon {
   formatRing(memory: Uint8Array, capacity: number, follows: readonly (readonly number[])[]): void;
   /** On Linux, the kernel kills this process when the thread that started it ends, even if this one is stopped. */
   dieWithParent(): void;
+  /** Another descriptor of the same open file. Node does not know of it, and so does not close it at a thread's exit. */
+  duplicateDescriptor(descriptor: number): number;
   /** The word is `words[index]`. If the thread ends before `leave`, it is set to `onThreadExit`. */
   Presence: new (
     words: Uint8Array,

@@ -52,8 +52,6 @@ class Thread {
       argv: process.argv.slice(2),
       execArgv: flagsForThread(),
       resourceLimits: heapBytes === null ? {} : { maxOldGenerationSizeMb: heapBytes / 2 ** 20 },
-      // Node misses that a socket has closed a descriptor from `fs.open`, and would close its next owner's at exit.
-      trackUnmanagedFds: false,
     });
     this.worker.on('message', (message: Message) => this.receive(message));
     this.worker.on('error', (cause) => this.noteDeath(this.runningTask(), 'lost its thread', cause));

@@ -13,6 +13,7 @@ import { KeySampler } from './key-sampler.js';
 import { KeyedIntake } from './keyed-intake.js';
 import { OpenInputs } from './open-inputs.js';
 import type { BoltCode } from './route.js';
+import { StateTable } from './state-table.js';
 import { Task } from './task.js';
 
 /** What the user's `open` returned. */
@@ -84,7 +85,7 @@ export class BoltTask extends Task<BoltNode> {
   }
 
   useState(): Map<unknown, unknown> {
-    this.state ??= new Map();
+    this.state ??= new StateTable();
     return this.state;
   }
 

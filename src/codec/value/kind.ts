@@ -26,6 +26,11 @@ const BUILT_INS: readonly BuiltIn[] = [
 /** The prototypes of this realm, and those of others as they turn up. */
 const builtInByPrototype = new WeakMap(BUILT_INS.map((builtIn) => [builtIn.type.prototype, builtIn]));
 
+/** For a class of ours that has a Map's methods. */
+export function sendAsMap(type: new () => Map<unknown, unknown>): void {
+  builtInByPrototype.set(type.prototype, { kind: 'map', type, isGenuine: () => true });
+}
+
 /** Throws for anything that would not arrive as what it is. Scalars are the caller's to pick out first. */
 export function kindOf(value: unknown): Kind {
   if (typeof value !== 'object') throw unsupported(value);

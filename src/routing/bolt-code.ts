@@ -74,7 +74,8 @@ function deadlineCode(bolt: BoltNode, source: Source, runtime: Runtime): string 
   const fromInputs = bolt.inputs.filter((edge) => edge.stream.component.port !== null).map((edge) => edge.id);
   if (fromInputs.length === 0) return '';
   const refuseLate = (share: Share, { deadlineMs }: Call, { edge }: Origin) => {
-    const isLate = deadlineMs !== Infinity && fromInputs.includes(edge) && clock.wallMs() + runtime.board.leadMs >= deadlineMs;
+    const isLate =
+      deadlineMs !== Infinity && fromInputs.includes(edge) && clock.wallMs() + runtime.board.leadMs >= deadlineMs;
     if (isLate) tracker.fail(share, { kind: 'timeout', component: bolt.id, message: PAST_DEADLINE, place: null });
     return isLate;
   };

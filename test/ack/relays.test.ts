@@ -1,19 +1,24 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Notice } from '../../src/ack/notice.js';
+import { relayOwner, spoutOwner } from '../../src/ack/owners.js';
 import { Relays } from '../../src/ack/relays.js';
 import { newShare, UNTRACKED } from '../../src/ack/share.js';
 import { Tracker } from '../../src/ack/tracker.js';
 import { TreeTable } from '../../src/ack/tree-table.js';
 import { seededRandom } from '../../src/testing/seeded-random.js';
 
-const SPOUT = 1;
+const SPOUT = spoutOwner(1);
 const maker = {};
 
 /** One executor with one spout task, which notes in `heard` what becomes of each of its trees. */
 function executorWith(trees) {
   const random = seededRandom(1);
-  const tracker = new Tracker({ tasks: [{ executor: 0 }], executors: [{}] }, 0, { broadcast() {} }, random);
+  const tracker = new Tracker(
+    { tasks: [{ id: 1, executor: 0 }], executors: [{}], staffed: [0] },
+    { broadcast() {} },
+    random,
+  );
   const table = new TreeTable(random);
   const heard = Array.from({ length: trees }, () => []);
   const hear = (what, closes) => (slot) => {
@@ -31,7 +36,7 @@ function executorWith(trees) {
   const roots = heard
     .map(() => table.open())
     .map((slot) => newShare(SPOUT, slot, table.generationOf(slot), 0, 0, false, null));
-  return { tracker, relays: new Relays(tracker, random), heard, roots };
+  return { tracker, relays: new Relays(relayOwner(0), tracker, random), heard, roots };
 }
 
 test('a tree is acked once all that is anchored to it is, and fails with the first of those to fail', () => {

@@ -15,6 +15,7 @@ test('fills in every default', () => {
   expect(settingsOf(undefined).threads).toBe(defaultThreads(usableCores()));
   expect(resolveSettings(undefined, { threads: 2 })).toEqual({
     settings: {
+      given: { threads: 2, ringBytes: null, cores: usableCores(), hostWorks: false },
       threads: 2,
       cores: usableCores(),
       parallelism: {},

@@ -38,7 +38,10 @@ everywhere('only what crosses threads is encoded, and only what crosses workers 
 
 everywhere('failures are counted by kind, and errors keep their stacks', async ({ launch }) => {
   const run = await launch('failures', { messageTimeoutMs: 1500 });
-  const reading = await observeUntil(run, (seen) => seen.errors.length === 2 && total(seen, 'picky', 'expired') > 0);
+  const reading = await observeUntil(
+    run,
+    (seen) => seen.errors.length === 2 && total(seen, 'source', 'timedOut') > 0 && total(seen, 'picky', 'expired') > 0,
+  );
   expect(tasksOf(reading, 'source')[0].totals).toMatchObject({ acked: 1, failed: 2, timedOut: 1, lost: 0 });
   expect(tasksOf(reading, 'picky')[0].totals).toMatchObject({ acked: 1, failed: 2, expired: 1 });
   expect(reading.errors).toMatchObject([

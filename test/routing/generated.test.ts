@@ -110,7 +110,7 @@ test('count decodes the words from the other thread', () => {
 });
 
 test("a bolt's execute is called, and its input acked", () => {
-  expect(generated('class Out')).toMatchInlineSnapshot(`
+  expect(`${generated('class Out')}\n${generated('const execute')}`).toMatchInlineSnapshot(`
     "class Out {
       constructor(task, share, origin, tuple) {
         this.task = task;

@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 #include <stdexcept>
+#include <thread>
 #include <utility>
 
 #include "ring/fence.h"
@@ -16,6 +17,8 @@ namespace {
 
 // Reading the clock costs as much as several looks at a ring.
 constexpr int kLooksPerClockRead = 16;
+// A quick answer has come by now. From here on, a thread that wants this core may be the one that is waited for.
+constexpr std::chrono::microseconds kYieldAfter{5};
 
 // Tells the core that this is a spin, so that it gives way to its sibling thread.
 void relax() {
@@ -66,14 +69,15 @@ bool Waiter::spin(std::chrono::nanoseconds duration) {
   if (isAnyReady()) return true;
   if (duration.count() <= 0) return false;
   // The clock is first read after a round of looks, which is all that a quick answer takes.
-  for (std::optional<Clock::time_point> deadline;;) {
+  for (std::optional<Clock::time_point> start;;) {
     for (int look = 0; look < kLooksPerClockRead; ++look) {
       relax();
       if (isAnyReady()) return true;
     }
     const Clock::time_point now = Clock::now();
-    if (!deadline) deadline = now + duration;
-    if (now >= *deadline) return false;
+    if (!start) start = now;
+    if (now - *start >= duration) return false;
+    if (now - *start >= kYieldAfter) std::this_thread::yield();
   }
 }
 

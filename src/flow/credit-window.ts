@@ -8,6 +8,9 @@ const GROWTH = 4;
 const QUEUE_MS = 100;
 /** So many requests for credit may be unanswered whatever their size, so one large tuple can follow another. */
 const FREE_REQUESTS = 2;
+/** A receiver that runs dry this often is a fast one, and its window grows to where a few small tuples ask for no grant. */
+const BRISK_MS = 0.5;
+const BRISK_WINDOW_BYTES = 32 * 1024;
 
 /**
  * The sender's side of the credit protocol, for one receiving task: how many bytes may be on their way to it.
@@ -27,6 +30,7 @@ export class CreditWindow {
   private heldBack = false;
   private periodStart = Number.NaN;
   private grantedInPeriod = 0;
+  private ranDryAt = Number.NEGATIVE_INFINITY;
 
   get isOpen(): boolean {
     return this.outstandingBytes < this.bytes || this.unanswered < FREE_REQUESTS;
@@ -56,7 +60,9 @@ export class CreditWindow {
     this.grantedInPeriod += bytes;
     const elapsedMs = now - this.periodStart;
     if (ranDry) {
-      if (this.heldBack) this.resize(this.bytes * GROWTH);
+      const isBrisk = now > this.ranDryAt && now - this.ranDryAt < BRISK_MS && this.bytes < BRISK_WINDOW_BYTES;
+      if (this.heldBack || isBrisk) this.resize(this.bytes * GROWTH);
+      this.ranDryAt = now;
       this.heldBack = false;
     } else if (elapsedMs >= QUEUE_MS) {
       this.resize(Math.min(this.bytes, (this.grantedInPeriod * QUEUE_MS) / elapsedMs));

@@ -79,3 +79,15 @@ test('a trickle seldom asks for a grant', () => {
   const window = new CreditWindow();
   expect([40, 40, 40, 40].map((bytes) => window.spend(bytes, false))).toEqual([false, false, false, true]);
 });
+
+test.for([
+  [0.005, 32 * 1024],
+  [5, SMALLEST_WINDOW_BYTES],
+])('tuples that come one at a time, and take %d ms, leave a window of %d bytes', ([frameMs, bytes]) => {
+  const lane = new Lane();
+  for (let tuple = 0; tuple < 1000; tuple++) {
+    lane.send(() => 130, 1);
+    lane.consume(1, frameMs);
+  }
+  expect(lane.window.bytes).toBe(bytes);
+});

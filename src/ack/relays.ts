@@ -12,6 +12,8 @@ export interface PackedRelays {
   readonly open: readonly { readonly slot: number; readonly maker: number; readonly parents: PackedShare[] }[];
 }
 
+const NO_PARENTS: readonly Share[] = [];
+
 /**
  * A tuple anchored to several trees starts a tree of its own, a relay, which keeps a reference to each and passes on
  * whatever happens to it. So every tuple belongs to one tree, however many inputs it was made from.
@@ -19,7 +21,7 @@ export interface PackedRelays {
 export class Relays implements TreeOwner {
   readonly table: TreeTable;
   /** By slot: the parents whose trees are not known to be over. */
-  private readonly parents: Share[][] = [];
+  private readonly parents: (readonly Share[])[] = [];
   private readonly makers: ComponentNode[] = [];
 
   constructor(
@@ -31,7 +33,7 @@ export class Relays implements TreeOwner {
     tracker.register(owner, this);
   }
 
-  /** A share that stands for all of `shares`. The caller releases it. */
+  /** A share that stands for all of `shares`, which it may keep. The caller releases the share. */
   join(shares: readonly Share[], maker: ComponentNode): Share {
     const parents = distinctTrees(shares);
     for (const parent of parents) parent.references++;
@@ -44,6 +46,7 @@ export class Relays implements TreeOwner {
     this.parents[slot] = parents;
     this.makers[slot] = maker;
     const isReplay = parents.some((parent) => parent.isReplay);
+    const hasCall = parents.some((parent) => parent.call !== null);
     return newShare(
       this.owner,
       slot,
@@ -51,7 +54,7 @@ export class Relays implements TreeOwner {
       0,
       0,
       isReplay,
-      callOfAll(parents.map((parent) => parent.call)),
+      hasCall ? callOfAll(parents.map((parent) => parent.call)) : null,
     );
   }
 
@@ -126,21 +129,22 @@ export class Relays implements TreeOwner {
     });
   }
 
-  private close(slot: number): Share[] {
+  private close(slot: number): readonly Share[] {
     const parents = this.parents[slot];
     if (this.table.keeperOf(slot) !== 0) {
       this.passOn(slot, Notice.resume);
       this.tracker.expire(this.owner, this.table.generationOf(slot));
     }
-    this.parents[slot] = [];
+    this.parents[slot] = NO_PARENTS;
     this.table.close(slot);
     return parents;
   }
 }
 
 /** One share of a tree keeps it open as well as several do. */
-function distinctTrees(shares: readonly Share[]): Share[] {
-  const tracked = shares.filter((share) => share.owner !== 0);
+function distinctTrees(shares: readonly Share[]): readonly Share[] {
+  const isTracked = (share: Share) => share.owner !== 0;
+  const tracked = shares.every(isTracked) ? shares : shares.filter(isTracked);
   if (tracked.length < 2) return tracked;
   if (tracked.length === 2) {
     const [first, second] = tracked;

@@ -107,12 +107,7 @@ function emitAnchored(
   }
   if (anchors?.some(isGiven) && task.aborter.signal.aborted) return [];
   const { relays, tracker } = task.runtime;
-  const share = relays.join(
-    anchors === null
-      ? []
-      : [current, ...anchors.map((anchor) => (isGiven(anchor) ? UNTRACKED : shareOf(anchor, task, 'anchor to')))],
-    task.node,
-  );
+  const share = relays.join(anchors === null ? [] : sharesOf(anchors, current, task), task.node);
   if (share === UNTRACKED) task.noteUntracked();
   try {
     return route.emit(task, share, tuple, to);
@@ -123,6 +118,15 @@ function emitAnchored(
 
 function isGiven(input: unknown): boolean {
   return input instanceof BoltOut && (input.state & InputState.given) !== 0;
+}
+
+/** Made at its full length, since an array that grows takes room for many. */
+function sharesOf(anchors: readonly unknown[], current: Share, task: BoltTask): Share[] {
+  const shares = new Array<Share>(anchors.length + 1);
+  shares[0] = current;
+  for (let index = 0; index < anchors.length; index++)
+    shares[index + 1] = isGiven(anchors[index]) ? UNTRACKED : shareOf(anchors[index], task, 'anchor to');
+  return shares;
 }
 
 function shareOf(input: unknown, task: BoltTask, attempt: string): Share {

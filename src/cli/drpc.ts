@@ -16,7 +16,7 @@ export async function startDrpc(
   logger: Logger,
 ): Promise<DrpcServer> {
   const { serveDrpc } = await import('../drpc/index.js');
-  const server = await serveDrpc(app, topology, { listen });
+  const server = await serveDrpc(app, topology, { listen, logger });
   for (const address of server.addresses) logger.info(address, 'DRPC is listening');
   return server;
 }

@@ -86,10 +86,14 @@ function resultWriter(fields: FieldList): DrpcFunction['resultOf'] {
   const field = soleString(fields);
   if (field === null) return (replies) => JSON.stringify(replies, refuseLoss);
   return (replies) => {
-    if (replies.length === 1) return (replies[0] as Record<string, string>)[field];
-    throw new Error(
-      `A function whose reply is one string must reply once, and this call had ${replies.length} replies`,
-    );
+    if (replies.length !== 1) {
+      throw new Error(
+        `A function whose reply is one string must reply once, and this call had ${replies.length} replies`,
+      );
+    }
+    const result = (replies[0] as Record<string, string>)[field];
+    if (!result.isWellFormed()) throw new Error('The reply has half of a surrogate pair, which UTF-8 cannot carry');
+    return result;
   };
 }
 

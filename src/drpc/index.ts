@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { App, Topology } from '../index.js';
+import { Discretion } from './discretion.js';
 import { functionsOf } from './functions.js';
 import { Listener } from './listener.js';
 import { type Address, checkDrpcOptions, type DrpcOptions } from './options.js';
@@ -19,8 +20,8 @@ const LAST_ANSWER_MS = 1000;
 
 /** Serves the rpcs of a running topology to Storm's DRPC clients, over HTTP and Thrift. */
 export async function serveDrpc(app: App, topology: Topology, options: DrpcOptions): Promise<DrpcServer> {
-  const { addresses, rpcs, limits } = checkDrpcOptions(options);
-  const service = new Service(app, functionsOf(topology, rpcs), limits);
+  const { addresses, rpcs, limits, exposeErrors, logger } = checkDrpcOptions(options);
+  const service = new Service(app, functionsOf(topology, rpcs), limits, exposeErrors ? null : new Discretion(logger));
   const listeners = addresses.map(() => new Listener(service));
   let closed: Promise<void> | undefined;
   const close = () => (closed ??= closeAll(service, listeners));

@@ -1,6 +1,10 @@
 import { custom } from 'zod/mini';
 import { addressOf } from '../base/listening.js';
 import { between, COUNT, checkGroup, invalidOption, type Rule } from '../base/option-rules.js';
+import type { Address, Logger } from '../base/settings.js';
+import { textLogger } from '../base/text-logger.js';
+
+export type { Address };
 
 export interface DrpcOptions {
   /** Each is a port, or 'HOST:PORT', and speaks both protocols. The host is 127.0.0.1 unless given. */
@@ -15,11 +19,10 @@ export interface DrpcOptions {
   receiveTimeoutMs?: number | undefined;
   /** Each call's deadline. Default 30,000. */
   timeoutMs?: number | undefined;
-}
-
-export interface Address {
-  readonly host: string;
-  readonly port: number;
+  /** Sends the message of a bolt's error to the client, instead of to `logger`. Default false. */
+  exposeErrors?: boolean | undefined;
+  /** Default: warnings are printed on standard error. */
+  logger?: Logger | undefined;
 }
 
 export interface Limits {
@@ -43,6 +46,8 @@ const RULES: Readonly<Record<keyof DrpcOptions, Rule>> = {
   maxConnections: COUNT,
   receiveTimeoutMs: between(1, DAY_MS, ' (a day)'),
   timeoutMs: between(1, DAY_MS, ' (a day)'),
+  exposeErrors: { schema: custom((flag) => typeof flag === 'boolean'), expected: 'true or false' },
+  logger: { schema: custom((logger) => typeof Object(logger).warn === 'function'), expected: 'a logger, as for start' },
 };
 
 export function checkDrpcOptions(given: unknown) {
@@ -50,5 +55,12 @@ export function checkDrpcOptions(given: unknown) {
   if (!options.listen) throw invalidOption(`DRPC needs the option listen: ${RULES.listen.expected}`);
   const { maxRequestBytes = 2 ** 20, maxConnections = 1024, receiveTimeoutMs = 10_000, timeoutMs = 30_000 } = options;
   const limits: Limits = { maxRequestBytes, maxConnections, receiveTimeoutMs, timeoutMs };
-  return { addresses: options.listen.map((each) => addressOf(each, 'A DRPC address')), rpcs: options.rpcs, limits };
+  const { rpcs, exposeErrors = false, logger = textLogger('warn') } = options;
+  return {
+    addresses: options.listen.map((each) => addressOf(each, 'A DRPC address')),
+    rpcs,
+    limits,
+    exposeErrors,
+    logger,
+  };
 }

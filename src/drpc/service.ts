@@ -1,5 +1,6 @@
 import type { App } from '../index.js';
 import type { Client } from './client.js';
+import type { Discretion } from './discretion.js';
 import { badRequest, DrpcError } from './errors.js';
 import { type DrpcFunction, noSuchFunction } from './functions.js';
 import type { Limits } from './options.js';
@@ -14,6 +15,7 @@ export class Service {
     private readonly app: App,
     private readonly functions: ReadonlyMap<string, DrpcFunction>,
     readonly limits: Limits,
+    private readonly discretion: Discretion | null,
   ) {}
 
   async execute(name: string, args: string, { departure }: Client): Promise<Outcome> {
@@ -24,7 +26,7 @@ export class Service {
       const options = { timeoutMs: this.limits.timeoutMs, signal: departure };
       return served.resultOf(await this.app.call(served, served.requestOf(args), options));
     } catch (error) {
-      return DrpcError.from(error);
+      return DrpcError.from(this.discretion?.conceal(error, name) ?? error);
     }
   }
 }

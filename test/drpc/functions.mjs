@@ -21,6 +21,7 @@ serve('exclaim', TEXT, TEXT, ({ text }, out) => out.emit({ text: `${text}!` }));
 serve('a/"b" ü', TEXT, TEXT, (tuple, out) => out.emit(tuple));
 serve('fail', TEXT, TEXT, ({ text }) => raise(text));
 serve('letters', TEXT, TEXT, ({ text }, out) => [...text].map((letter) => out.emit({ text: letter })));
+serve('half', TEXT, TEXT, ({ text }, out) => out.emit({ text: text[0] }));
 serve('wait', TEXT, TEXT, answerAfter, { maxSpoutPending: 100 });
 serve('narrow', TEXT, TEXT, answerAfter, { maxSpoutPending: 1, maxQueued: 1 });
 serve('add', { a: 'number', b: 'number?' }, { sum: 'number' }, ({ a, b }, out) => out.emit({ sum: a + b }));

@@ -39,12 +39,22 @@ test('a result that would lose something is an error', async () => {
   const { ask } = await served();
   for (const kind of ['map', 'nan', 'date'])
     expect(await ask(`/drpc/value/${kind}`)).toEqual(failure(500, 'INTERNAL_ERROR', /JSON cannot carry/));
+  expect(await ask('/drpc/half', { body: '🌊' })).toEqual(failure(500, 'INTERNAL_ERROR', /UTF-8 cannot carry/));
   expect(await ask('/drpc/letters')).toEqual(failure(500, 'INTERNAL_ERROR', /had 0 replies/));
   expect(await ask('/drpc/letters/ab')).toEqual(failure(500, 'INTERNAL_ERROR', /had 2 replies/));
 });
 
+test("a bolt's error goes to the log, and not to the client", async () => {
+  const warn = vi.fn();
+  const { ask } = await served({ logger: { warn } });
+  expect(await ask('/drpc/fail/secret')).toEqual(
+    failure(400, 'FAILED_REQUEST', /^The tuple failed in "fail"\. [^:]*why$/),
+  );
+  expect(warn.mock.calls).toEqual([[{ rpc: 'fail' }, 'A DRPC call failed. The tuple failed in "fail": secret']]);
+});
+
 test("errors have Storm's types and statuses", async () => {
-  const { ask } = await served({ timeoutMs: 500 });
+  const { ask } = await served({ timeoutMs: 500, exposeErrors: true });
   expect(await ask('/drpc/fail/broken')).toEqual(failure(400, 'FAILED_REQUEST', /broken/));
   expect(await ask('/drpc/exclam')).toEqual(failure(404, 'FAILED_REQUEST', /Did you mean "exclaim"/));
   expect(await ask('/drpc/__proto__')).toEqual(failure(404, 'FAILED_REQUEST', /no function/));

@@ -126,7 +126,7 @@ test("Storm's DRPCClient gets answers and errors from our server", async () => {
   await vi.waitFor(() => expect(log).toContain('DRPC is listening'), PATIENCE_MS);
   const { stdout } = await namespace.run(cluster.java('Ask', ['3772'], { classpath, jvmFlags: [UTF_8] }));
   expect(stdout.match(/^(?:answer|error) .*/gm)).toEqual([
-    'error FAILED_REQUEST The tuple failed in "fail": hé 🌊',
+    `error FAILED_REQUEST The tuple failed in "fail". The server's log says why`,
     expect.stringMatching(/^error FAILED_REQUEST .*absent/),
     'answer hé 🌊!',
   ]);

@@ -4,6 +4,7 @@ import { fail, run } from './run.js';
 
 /** Compiles build/Release/waterspout.node with npm's own node-gyp. It needs no development dependency. */
 export function compileAddon() {
+  if (process.platform === 'win32') fail('the addon uses POSIX sockets, and does not build on Windows. Use WSL 2.');
   // Without a nodedir, node-gyp would download the headers.
   const nodeDirectory = process.env.npm_config_nodedir ?? dirname(dirname(process.execPath));
   const headers = join(nodeDirectory, 'include', 'node');

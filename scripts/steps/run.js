@@ -21,7 +21,6 @@ export function run(tool, args, { advice, env }) {
   const { status, error } = spawnSync(tool, args, {
     stdio: ['ignore', process.stderr.fd, process.stderr.fd],
     env: { ...process.env, ...env },
-    shell: process.platform === 'win32',
   });
   if (error) fail(`could not run ${tool} (${error.message}). Run this script through npm.`);
   if (status !== 0) fail(`${tool} failed. ${advice}`);

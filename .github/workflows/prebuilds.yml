@@ -4,7 +4,7 @@ name: Prebuilds
 on:
   workflow_dispatch:
   push:
-    tags: ['v*']
+    tags: ["v*"]
 
 permissions:
   contents: read

@@ -9,6 +9,7 @@ import { limits } from './limits.js';
 import { micro } from './micro.js';
 import { multilang } from './multilang.js';
 import { operate } from './operate.js';
+import { rebalance } from './rebalance.js';
 import { storm } from './storm.js';
 import { threads } from './threads.js';
 import { transport } from './transport.js';
@@ -27,6 +28,7 @@ export const suites: Readonly<Record<string, readonly Case[]>> = {
   wide,
   operate,
   limits,
+  rebalance,
   storm,
   multilang,
   disruptor,

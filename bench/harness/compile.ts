@@ -11,6 +11,8 @@ export async function compileSubjects(): Promise<void> {
     outbase: ROOT,
     outdir: COMPILED,
     bundle: true,
+    // Writes constants out where they are used, as the build of dist/ does, for the subjects that import src/.
+    minifySyntax: true,
     packages: 'external',
     format: 'esm',
     platform: 'node',

@@ -20,6 +20,7 @@ interface Payload {
   plain?(item: Item): object;
 }
 
+const KIB = 2 ** 10;
 const MIB = 2 ** 20;
 const word = (seed: number, length = 3 + (seed % 9)) => randomLetters(length, seededRandom(seed));
 const shifted = (text: string, by: number) => String.fromCodePoint(...[...text].map((one) => one.charCodeAt(0) + by));
@@ -34,6 +35,12 @@ const COLUMNS = [
 ] as const;
 const columns = <T>(cellOf: (column: (typeof COLUMNS)[number], index: number) => T) =>
   Object.fromEntries(Array.from({ length: 49 }, (_, index) => [`column${index}`, cellOf(COLUMNS[index % 5], index)]));
+
+const bytesOf = (lengthOf: (index: number) => number): Payload => ({
+  fields: { blob: 'bytes' },
+  make: (n) => ({ blob: Buffer.alloc(lengthOf(n), word(n)) }),
+  isLarge: true,
+});
 
 export const PAYLOADS = {
   usual: { fields: { name: 'string', level: 'number' }, make: (n) => ({ name: word(n), level: n + 0.25 }) },
@@ -70,7 +77,10 @@ export const PAYLOADS = {
     revive: ({ id, reading }) => ({ id, reading: Reading.getRootAsReading(new ByteBuffer(reading as Uint8Array)) }),
     plain: ({ id, reading }) => [id, (reading as Reading).sensor(), (reading as Reading).celsius()],
   },
-  '1 MiB of bytes': { fields: { blob: 'bytes' }, make: (n) => ({ blob: Buffer.alloc(MIB, word(n)) }), isLarge: true },
+  '16 KiB of bytes': bytesOf(() => 16 * KIB),
+  '64 KiB of bytes': bytesOf(() => 64 * KIB),
+  '100 KB to 2 MB of bytes': bytesOf((n) => 100_000 + ((n * 1_361_237) % 1_900_000)),
+  '1 MiB of bytes': bytesOf(() => MIB),
   '1 MiB of text': {
     fields: { text: 'string' },
     make: (n) => ({ text: Buffer.alloc(MIB, word(n)).toString() }),

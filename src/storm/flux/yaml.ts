@@ -1,4 +1,4 @@
-import { parseDocument, type Scalar, visit } from 'yaml';
+import { LineCounter, parseDocument, type Scalar, visit, YAMLError } from 'yaml';
 import { messageOf } from '../../base/preview.js';
 import { float, integer } from '../wire/numbers.js';
 import { Entry } from './entry.js';
@@ -10,8 +10,10 @@ const TOO_DEEP = `it has more than ${MAX_NESTING} levels of nesting, or an alias
 
 /** Reads YAML as SnakeYAML does, which is version 1.1 with a few differences. */
 export function parseYaml(text: string, path: string): Entry {
+  // The library would quote the line of every error, which takes quadratic time where one long line has thousands.
+  const places = { prettyErrors: false, lineCounter: new LineCounter() };
   try {
-    const document = parseDocument(text, { version: '1.1', intAsBigInt: true, uniqueKeys: false });
+    const document = parseDocument(text, { version: '1.1', intAsBigInt: true, uniqueKeys: false, ...places });
     if (document.errors.length > 0) throw document.errors[0];
     const javaTag = document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
     if (javaTag) throw javaTag;
@@ -31,7 +33,11 @@ export function parseYaml(text: string, path: string): Entry {
     return new Entry(value, document.toJS(), path);
   } catch (error) {
     const problem = messageOf(error).trimEnd();
-    throw refusal(`${path} is not valid YAML: ${problem.startsWith('Maximum call stack') ? TOO_DEEP : problem}`);
+    const at = error instanceof YAMLError && places.lineCounter.linePos(error.pos[0]);
+    const place = at ? ` at line ${at.line}, column ${at.col}` : '';
+    throw refusal(
+      `${path} is not valid YAML: ${problem.startsWith('Maximum call stack') ? TOO_DEEP : problem}${place}`,
+    );
   }
 }
 

@@ -119,6 +119,7 @@ export class Inbound implements Inlet {
   private nextRun(): void {
     const { reader } = this;
     if (reader.isDone && !this.nextFrame()) return;
+    reader.checkBounds();
     const { view, at } = reader;
     const head = view.getInt32(at, true);
     this.origin = this.origins[head >> RUN_ORIGIN_SHIFT];

@@ -24,7 +24,7 @@ export function jsonLines<const F extends Fields>(
   }
   const parse = recordParser(output);
   const definition = fileDefinition<F, Streams>(paths, options, (text, id, out, place) => {
-    if (text.trim() === '') return false;
+    if (text[0] !== '{' && text.trim() === '') return false;
     try {
       out.emit(parse(text) as Emit<F>, id);
     } catch (error) {

@@ -1,13 +1,12 @@
 import { type ErrorCode, WaterspoutError } from '../base/errors.js';
 import type { Block, TextFormat } from './block-cutter.js';
 import type { Encoding } from './encoding.js';
-import { Utf8Stretch, WINDOW_STRING_BYTES } from './utf8-stretch.js';
+import { lineOf, Utf8Stretch, WINDOW_STRING_BYTES } from './utf8-stretch.js';
 
 /** A line is a slice of its window's text. A byte can become two bytes of string. */
 const WINDOW_BYTES = WINDOW_STRING_BYTES / 2;
 /** Little enough to stay in the cache, and for its converted copy to be collected young. */
 const STRETCH_BYTES = 32 * 1024;
-const CARRIAGE_RETURN = 0x0d;
 
 /** Decodes the blocks of one file, and steps through their lines. */
 export class LineCursor {
@@ -40,16 +39,23 @@ export class LineCursor {
   load({ offset, bytes }: Block): void {
     this.bytes = bytes;
     this.blockOffset = offset;
-    this.byteIndex = 0;
     this.windowEnd = 0;
   }
 
   /** The next line without its ending, or undefined when the block is used up. */
   next(): string | undefined {
+    const { stretch } = this;
+    if (stretch.isDone) return this.nextBeyondStretch();
+    this.lineNumber++;
+    this.offset = stretch.offset;
+    return stretch.nextLine();
+  }
+
+  private nextBeyondStretch(): string | undefined {
     while (this.textIndex >= this.text.length) {
-      if (!this.stretch.isDone) this.show(this.stretch.nextWindow());
-      else if (this.windowEnd === this.bytes.length) return undefined;
-      else if (!this.tryStretch()) this.decodeWindow();
+      if (this.windowEnd === this.bytes.length) return undefined;
+      if (this.tryStretch()) return this.next();
+      this.decodeWindow();
     }
     const { text, textIndex: start, encoding } = this;
     let end = text.indexOf('\n', start);
@@ -59,8 +65,7 @@ export class LineCursor {
     this.offset = this.blockOffset + this.byteIndex;
     // A character takes at least one unit, so this search has a step only for each extra byte of a wide character.
     this.byteIndex = encoding.nextLineEnd(this.bytes, this.byteIndex + (end - start) * encoding.unitBytes);
-    if (end > start && text.charCodeAt(end - 1) === CARRIAGE_RETURN) end--;
-    return text.slice(start, end);
+    return lineOf(text, start, end);
   }
 
   /** It leaves whatever may have to be refused to `decodeWindow`. */
@@ -68,8 +73,9 @@ export class LineCursor {
     if (this.encoding.name !== 'utf-8') return false;
     const end = this.encoding.endOfLines(this.bytes, this.windowEnd, Math.min(STRETCH_BYTES, this.maxLineBytes));
     const lines = this.unreadUpTo(end);
-    if (lines.length > this.maxLineBytes || !this.stretch.tryLoad(lines)) return false;
-    this.advanceTo(end);
+    if (lines.length > this.maxLineBytes) return false;
+    if (!this.stretch.tryLoad(lines, this.blockOffset + this.windowEnd, this.blockOffset + end)) return false;
+    this.windowEnd = end;
     return true;
   }
 
@@ -79,27 +85,19 @@ export class LineCursor {
     this.offset = this.blockOffset + this.windowEnd;
     if (window.length > this.maxLineBytes) this.checkLength(window);
     try {
-      this.show(this.decode(window));
+      this.text = this.decode(window);
     } catch {
       this.narrowDown();
       return;
     }
-    this.advanceTo(end);
+    this.textIndex = 0;
+    this.byteIndex = this.windowEnd;
+    this.windowEnd = end;
   }
 
   private unreadUpTo(end: number): Buffer {
     const { bytes, windowEnd: start } = this;
     return bytes.subarray(this.blockOffset + start === 0 ? this.encoding.markBytes(bytes) : start, end);
-  }
-
-  private advanceTo(end: number): void {
-    this.byteIndex = this.windowEnd;
-    this.windowEnd = end;
-  }
-
-  private show(text: string): void {
-    this.text = text;
-    this.textIndex = 0;
   }
 
   /** Goes on one line at a time, so that the lines before the bad one are read and the error has its exact place. */

@@ -95,18 +95,18 @@ const cli = (options: Placement) => [
   subjectPath('wide/files'),
 ];
 
-function files(reading: Reading): Contest {
+function files(reading: Reading, copies: number): Contest {
   const timed =
     (args: string[]): Subject =>
-    async () => ({ rate: sales.lines / (await sales.read(args, reading)).elapsedSeconds });
+    async () => ({ rate: (sales.lines * copies) / (await sales.read(args, reading, copies)).elapsedSeconds });
   const placed = Object.entries(PLACEMENTS).map(([where, options]) => [
     where === '2 threads' ? OURS : where,
     timed(cli(options)),
   ]);
   return {
-    name: `CLI: ${reading}`,
+    name: `CLI: ${reading}, ${copies} million`,
     unit: 'lines/s',
-    prepare: () => `${sales.prepare()} ${OURS} has 2 threads.`,
+    prepare: () => `${sales.prepare()} It is read ${copies}x. ${OURS} has 2 threads.`,
     subjects: { ...Object.fromEntries(placed), 'node:readline': timed([subjectPath('wide/readline')]) },
     baseline: 'node:readline',
     aim: 1,
@@ -135,8 +135,7 @@ const contests = [
   ...(Object.keys(PAYLOADS) as PayloadName[]).filter((payload) => payload !== 'usual').map(payloads),
   drpc('a short argument', 'short', 1),
   drpc('1 MiB of non-ASCII text', 'вода', 2 ** 17),
-  files('lines'),
-  files('jsonLines'),
+  ...[1, 5].flatMap((copies) => [files('lines', copies), files('jsonLines', copies)]),
 ].map((contest) => gaps.caseOf(contest));
 
 export const wide: Case[] = [...contests, tenTimes(), gaps.ranking()];

@@ -1,10 +1,15 @@
 import { AckedPrefix } from '../base/acked-prefix.js';
 import type { SpoutContext } from '../index.js';
 import type { Position, SourceBlock } from './share-reader.js';
+import { CHANGED, cannotRead, type Source } from './sources.js';
 
-/** Where a task begins: after what the task before it had had acked. */
-export function restoredPosition({ restored }: SpoutContext): Position {
-  const [fileIndex, offset] = typeof restored === 'string' ? restored.split(':').map(Number) : [0, 0];
+/** Where a task begins: after what the task before it had had acked. Throws if that place is in another text now. */
+export function restoredPosition({ restored }: SpoutContext, sources: readonly Source[]): Position {
+  if (typeof restored !== 'string') return { fileIndex: 0, offset: 0 };
+  const [fileIndex, offset, inode] = restored.split(':').map(Number);
+  const source = sources[fileIndex];
+  const isIntact = source.kind !== 'splittable' || (source.inode === inode && offset <= source.sizeBytes + 1);
+  if (!isIntact) throw cannotRead('FATAL', source.path, new Error(CHANGED));
   return { fileIndex, offset };
 }
 
@@ -12,7 +17,7 @@ export function restoredPosition({ restored }: SpoutContext): Position {
 export class Checkpoints {
   private readonly prefix = new AckedPrefix();
   /** The files from that line's on. */
-  private readonly files: { readonly index: number; readonly origin: number }[] = [];
+  private readonly files: Pick<SourceBlock, 'source' | 'origin'>[] = [];
 
   constructor(private readonly context: SpoutContext) {
     if (context.restored !== undefined) context.checkpoint(context.restored);
@@ -20,7 +25,7 @@ export class Checkpoints {
 
   /** Before the first line of each file. */
   enter({ source, origin }: SourceBlock): void {
-    this.files.push({ index: source.index, origin });
+    this.files.push({ source, origin });
   }
 
   sent(id: number): void {
@@ -32,6 +37,7 @@ export class Checkpoints {
     const { files } = this;
     const { end } = this.prefix;
     while (files.length > 1 && files[1].origin <= end) files.shift();
-    this.context.checkpoint(`${files[0].index}:${end - files[0].origin}`);
+    const [{ source, origin }] = files;
+    this.context.checkpoint(`${source.index}:${end - origin}:${source.inode}`);
   }
 }

@@ -45,7 +45,7 @@ export class FileTask<Out extends Ending> {
     private readonly checkpoints: Checkpoints | undefined,
   ) {
     const reader = new ShareReader(sources, format, context, this.stopping.signal);
-    this.blocks = new ReadAhead(reader.blocks(restoredPosition(context)), BLOCKS_AHEAD);
+    this.blocks = new ReadAhead(reader.blocks(restoredPosition(context, sources)), BLOCKS_AHEAD);
     this.buffers = reader.buffers;
     this.cursor = new LineCursor(format);
     if (checkpoints) this.ack = (id) => checkpoints.ack(id as number);

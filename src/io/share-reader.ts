@@ -2,7 +2,7 @@ import { open } from 'node:fs/promises';
 import { type Block, BlockCutter, type TextFormat } from './block-cutter.js';
 import { fileChunks, streamChunks } from './chunks.js';
 import { ReadBuffers } from './read-buffers.js';
-import { cannotRead, type Source } from './sources.js';
+import { assertIntact, cannotRead, type Source } from './sources.js';
 import { firstTask, type Stripe, stripesOf, type Task, WHOLE } from './stripes.js';
 
 export interface SourceBlock extends Block {
@@ -65,13 +65,15 @@ export class ShareReader {
   private async *readFile(source: Source, stripes: Iterable<Stripe>): AsyncGenerator<Block> {
     const file = await open(source.path);
     try {
+      assertIntact(source, await file.stat());
       for (const stripe of stripes) {
         const cutter = new BlockCutter(stripe, this.format);
         const expectedEnd = Math.min(stripe.end, Math.max(stripe.start, source.sizeBytes));
         yield* cut(fileChunks(file.fd, cutter.readFrom, expectedEnd, this.buffers, this.signal), cutter);
         const fileEnded = !cutter.done;
-        if (fileEnded) return;
+        if (fileEnded) break;
       }
+      assertIntact(source, await file.stat());
     } finally {
       await file.close();
     }

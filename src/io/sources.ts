@@ -15,12 +15,17 @@ export interface Source {
   readonly kind: 'splittable' | 'sequential' | 'stream';
   /** When the task opened. It is a hint, since a file may grow. */
   readonly sizeBytes: number;
+  /** Of a file, at that time. */
+  readonly inode: number;
+  readonly modifiedMs: number;
 }
 
+export const CHANGED = 'it was truncated or replaced during the run';
 export const STANDARD_INPUT = 0;
 /** Opening these by name fails when standard input is a socket, as it is in a child of Node. */
 const STANDARD_INPUT_PATHS = ['-', '/dev/stdin', '/dev/fd/0', '/proc/self/fd/0'];
 const INSPECTED_AT_ONCE = 16;
+const STREAM = { kind: 'stream', sizeBytes: 0, inode: 0, modifiedMs: 0 } as const;
 
 export function isStandardInput(path: string): boolean {
   return STANDARD_INPUT_PATHS.includes(path);
@@ -53,24 +58,32 @@ export async function inspect(paths: readonly string[], encoding: Encoding): Pro
   return sources;
 }
 
+/** Otherwise lines would be lost in silence, or the tasks would each have part of another text. */
+export function assertIntact({ inode, modifiedMs, sizeBytes }: Source, now: Stats): void {
+  // Some file systems renumber a file that nobody has open.
+  const isAnother = inode !== 0 && now.ino !== inode && (now.mtimeMs !== modifiedMs || now.size !== sizeBytes);
+  if (isAnother || now.size < sizeBytes) throw new Error(CHANGED);
+}
+
 export function cannotRead(code: ErrorCode, path: string, error: unknown): WaterspoutError {
   const [name, description] = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0) ?? [];
   const reason = name === undefined ? messageOf(error) : `${description} (${name})`;
   return new WaterspoutError(code, `cannot read ${path === '' ? "''" : nameOf(path)}: ${reason}`);
 }
 
-async function inspectOne(path: string, encoding: Encoding): Promise<Pick<Source, 'kind' | 'sizeBytes'>> {
+async function inspectOne(path: string, encoding: Encoding): Promise<Omit<Source, 'path' | 'index'>> {
   const stats = await (isStandardInput(path) ? promisify(fstat)(STANDARD_INPUT) : stat(path));
   if (stats.isDirectory()) throw new Error('it is a folder. Give the files in it instead');
-  if (isStandardInput(path)) return { kind: 'stream', sizeBytes: 0 };
+  if (isStandardInput(path)) return STREAM;
   if (stats.isSocket()) throw new Error('it is a socket. Connect to it in fromIterable instead');
   if (!stats.isFile()) {
     // Opening a FIFO to try it would let its writer go ahead, and then break the pipe.
     await access(path, constants.R_OK);
-    return { kind: 'stream', sizeBytes: 0 };
+    return STREAM;
   }
   const generated = await isGenerated(path, stats);
-  return { kind: encoding.splittable && !generated ? 'splittable' : 'sequential', sizeBytes: stats.size };
+  const kind = encoding.splittable && !generated ? 'splittable' : 'sequential';
+  return { kind, sizeBytes: stats.size, inode: generated ? 0 : stats.ino, modifiedMs: stats.mtimeMs };
 }
 
 /** True of files like those in /proc, whose text is made anew for each reader. It throws if the file cannot be opened. */

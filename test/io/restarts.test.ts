@@ -1,4 +1,4 @@
-import { renameSync } from 'node:fs';
+import { appendFileSync, renameSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -94,4 +94,40 @@ test('a path that becomes a pipe after it was taken for a file is refused', asyn
   const definition = lines(path, { retry });
   renameSync(fifo(), path);
   await expect(openTask(definition)).rejects.toThrow('became a pipe');
+});
+
+const CHANGES = [
+  ['truncated', (path) => truncateSync(path, 0)],
+  ['replaced', (path) => renameSync(file(textOf(numbered(500_000, 7))), path)],
+];
+
+test.for(CHANGES)('a new task refuses to go on in a file that was %s', async ([, change]) => {
+  const path = file(textOf(numbered(100)));
+  const task = await runTask(lines(path, { retry }));
+  for (const id of task.ids.slice(0, 50)) task.spout.ack(id);
+  change(path);
+  await expect(openTask(lines(path, { retry }), { restored: task.checkpoint })).rejects.toThrow(
+    'truncated or replaced',
+  );
+});
+
+test.for(CHANGES)('a file that is %s before its turn ends the run', async ([, change]) => {
+  const path = file('a\n');
+  const task = await openTask(lines(path));
+  change(path);
+  await task.finish();
+  expect(task.tuples).toEqual([]);
+  expect(task.error.message).toBe(`cannot read ${path}: it was truncated or replaced during the run`);
+});
+
+test('so does one that is truncated while it is read, but not one that is rotated and grows', async () => {
+  const [cut, rotated] = [1, 2].map(() => file(textOf(numbered(200_000))));
+  const tasks = await Promise.all([cut, rotated].map((path) => openTask(lines(path))));
+  for (const task of tasks) await task.take(1);
+  truncateSync(cut, 0);
+  appendFileSync(rotated, 'more\n');
+  renameSync(file('new\n'), rotated);
+  for (const task of tasks) await task.finish();
+  expect(tasks[0].error.message).toContain('truncated or replaced');
+  expect(linesOf(tasks[1])).toHaveLength(200_001);
 });

@@ -7,7 +7,7 @@ export const NOT_FOUND = -1;
 export const MAX_FRAMING_BYTES = 6;
 
 const LINE_FEED = 0x0a;
-const CARRIAGE_RETURN = 0x0d;
+export const CARRIAGE_RETURN = 0x0d;
 const BYTE_ORDER_MARKS: Readonly<Record<string, readonly number[]>> = {
   'utf-8': [0xef, 0xbb, 0xbf],
   'utf-16le': [0xff, 0xfe],
@@ -34,11 +34,14 @@ export class Encoding {
 
   /** The index after the first line feed at or after `start`. */
   nextLineEnd(bytes: Uint8Array, start: number): number {
-    const unitBytes = this.unitBytes;
-    for (let end = start + unitBytes; end <= bytes.length; end += unitBytes) {
-      if (this.unitAt(bytes, end - unitBytes) === LINE_FEED) return end;
-    }
-    return NOT_FOUND;
+    return this.indexAfter(LINE_FEED, bytes, start);
+  }
+
+  /** True if there is no line feed, and text follows a carriage return. */
+  hasOnlyReturns(bytes: Uint8Array): boolean {
+    if (this.nextLineEnd(bytes, 0) !== NOT_FOUND) return false;
+    const end = this.indexAfter(CARRIAGE_RETURN, bytes, 0);
+    return end !== NOT_FOUND && end < bytes.length;
   }
 
   /** The index after the last line feed between `start` and `end`. */
@@ -83,6 +86,14 @@ export class Encoding {
       const text = decoder.decode(lines, { stream: true });
       return text.endsWith('\n') ? text : text + decoder.decode();
     };
+  }
+
+  private indexAfter(unit: number, bytes: Uint8Array, start: number): number {
+    const unitBytes = this.unitBytes;
+    for (let end = start + unitBytes; end <= bytes.length; end += unitBytes) {
+      if (this.unitAt(bytes, end - unitBytes) === unit) return end;
+    }
+    return NOT_FOUND;
   }
 
   private unitAt(bytes: Uint8Array, index: number): number {

@@ -54,6 +54,7 @@ export class LineCursor {
   private nextBeyondStretch(): string | undefined {
     while (this.textIndex >= this.text.length) {
       if (this.windowEnd === this.bytes.length) return undefined;
+      if (this.blockOffset + this.windowEnd === 0) this.checkEndings();
       if (this.tryStretch()) return this.next();
       this.decodeWindow();
     }
@@ -110,6 +111,15 @@ export class LineCursor {
     }
     this.windowBytes = 0;
     this.decode = this.encoding.decoder();
+  }
+
+  /** For a file's first block. Otherwise all of a file from an old Mac program would pass for one line. */
+  private checkEndings(): void {
+    if (!this.encoding.hasOnlyReturns(this.bytes)) return;
+    this.refuse(
+      'INVALID_TUPLE',
+      "its lines end in CR alone. Save it with LF or CRLF, or pipe it through tr '\\r' '\\n'",
+    );
   }
 
   private checkLength(line: Uint8Array): void {

@@ -1,9 +1,8 @@
 import { isAscii, isUtf8, transcode } from 'node:buffer';
+import { CARRIAGE_RETURN } from './encoding.js';
 
 /** Whoever keeps a line, or a word of it, keeps its window alive. A longer line is a window by itself. */
 export const WINDOW_STRING_BYTES = 1024;
-
-const CARRIAGE_RETURN = 0x0d;
 
 /** What `toString` calls, once it has checked its arguments. */
 interface Units extends Buffer {

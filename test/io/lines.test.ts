@@ -212,3 +212,9 @@ test('a file of many reads keeps every line and its offset, whatever their lengt
   });
   expect([tuples.length, wrong]).toEqual([texts.length, -1]);
 });
+
+test.each(['utf-8', 'utf-16be'])('a file in %s whose lines end in CR alone is refused', async (encoding) => {
+  const { tuples, error } = await runTask(lines(file(encode('a\rb\r', encoding)), { encoding }));
+  expect([tuples, error.message]).toEqual([[], expect.stringContaining('line 1 (byte 0): its lines end in CR alone')]);
+  expect(linesOf(await runTask(lines(file(encode('a\rb\nc\rd', encoding)), { encoding })))).toEqual(['a\rb', 'c\rd']);
+});

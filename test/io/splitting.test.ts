@@ -29,7 +29,9 @@ const document = fc
     });
     const offsets = stored.map((_, index) => Buffer.concat(stored.slice(0, index)).length);
     return { texts, offsets, encoding, bytes: Buffer.concat(stored) };
-  });
+  })
+  // One line with a CR in it and no ending is refused.
+  .filter(({ texts }) => texts.length !== 1 || !texts[0].includes('\r'));
 
 function readStripe(bytes, stripe, format, chunkBytes) {
   const cutter = new BlockCutter(stripe, format);

@@ -30,8 +30,10 @@ async function keepCollecting({ signal }) {
 }
 
 export default scenarios(import.meta.url, {
-  flood(topology, { count, delayMs, viewBytes }) {
-    const emit = (out, n) => out.emit({ n, payload: allocate(MIB).subarray(0, viewBytes) }, null);
+  flood(topology, { count, delayMs, viewBytes, isOrdinary }) {
+    const ordinary = Buffer.alloc(MIB);
+    const emit = (out, n) =>
+      out.emit({ n, payload: isOrdinary ? ordinary : allocate(MIB).subarray(0, viewBytes) }, null);
     const source = topology.spout('source', numbers(count, { output, emit }));
     const open = (context) => {
       let peak = 0;

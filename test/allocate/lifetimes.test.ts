@@ -12,6 +12,7 @@ for (const [receiver, params] of Object.entries({
   'makes no garbage': { count: 3000, delayMs: 0 },
   'is slow': { count: 800, delayMs: 1 },
   'is slow, and gets only a subarray of each': { count: 800, delayMs: 1, viewBytes: 8 },
+  'is slow, and gets copies of ordinary bytes': { count: 800, delayMs: 1, isOrdinary: true },
 })) {
   onThreads(1, `memory stays bounded when the receiver ${receiver}`, async ({ complete }) => {
     const [peak] = (await complete('flood', { params })).values('peak');

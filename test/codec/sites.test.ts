@@ -54,7 +54,7 @@ test('and what cannot arrive is refused with the same error', () => {
 });
 
 test('keys that vary arrive as they were, though many share a place among those that a thread remembers', () => {
-  const tuples = Array.from({ length: 30_000 }, (_, n) => ({ x: { [`k${n % 20_000}`]: n } }));
+  const tuples = Array.from({ length: 60_000 }, (_, n) => ({ x: { [`k${Math.floor(n / 3)}`]: n } }));
   const arrived = valueEdge().send(tuples);
   expect(arrived.every(({ x }, n) => JSON.stringify(x) === JSON.stringify(tuples[n].x))).toBe(true);
 });

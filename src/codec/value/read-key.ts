@@ -6,6 +6,8 @@ import type { BatchReader } from '../batch-reader.js';
 
 const SLOT_BITS = 13;
 
+/** A key is kept from its second time in a row, so that keys which never come again cost only their hash. */
+const hashes = new Int32Array(1 << SLOT_BITS);
 let known: string[] | null = null;
 
 export function readKey(reader: BatchReader): string {
@@ -15,8 +17,12 @@ export function readKey(reader: BatchReader): string {
   if (!(length <= SHORT_STRING)) return reader.string();
   let hash = 0;
   for (let i = 0; i < length; i++) hash = Math.imul(hash ^ bytes[start + i], 0x9e3779b1);
-  known ??= new Array<string>(1 << SLOT_BITS).fill('');
   const slot = hash >>> (32 - SLOT_BITS);
+  if (hashes[slot] !== hash) {
+    hashes[slot] = hash;
+    return reader.string();
+  }
+  known ??= new Array<string>(1 << SLOT_BITS).fill('');
   if (spells(bytes, start, length, known[slot])) reader.at = start + length;
   else known[slot] = reader.string();
   return known[slot];

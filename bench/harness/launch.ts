@@ -15,9 +15,10 @@ export interface Finished {
 }
 
 /** Runs Node with these arguments. Rejects, with its standard error, unless it exits with 0. */
-export async function launch(args: readonly string[]): Promise<Finished> {
+export async function launch(args: readonly string[], env: NodeJS.ProcessEnv = {}): Promise<Finished> {
   const launchedAtNs = process.hrtime.bigint();
   const output = await promisify(execFile)(process.execPath, args, {
+    env: { ...process.env, ...env },
     maxBuffer: Infinity,
     timeout: PATIENCE_MS,
     killSignal: 'SIGKILL',
@@ -28,9 +29,9 @@ export async function launch(args: readonly string[]): Promise<Finished> {
 }
 
 /** A subject that times and checks itself: a module in bench/subjects/ that exports `measure(params)`. */
-export function trial<Params>(module: string, params: Params): Subject {
+export function trial<Params>(module: string, params: Params, env: NodeJS.ProcessEnv = {}): Subject {
   return async () => {
-    const { stdout } = await launch([subjectPath('trial'), subjectPath(module), JSON.stringify(params)]);
+    const { stdout } = await launch([subjectPath('trial'), subjectPath(module), JSON.stringify(params)], env);
     return JSON.parse(stdout);
   };
 }

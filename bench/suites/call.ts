@@ -61,15 +61,17 @@ function oneAtATime(): Case {
 }
 
 function flood(): Case {
-  const readBy = (reader: FloodParams['reader']) => trial<FloodParams>('call/flood', { ...FLOOD_TIMING, reader });
+  const readBy = (reader: FloodParams['reader']) =>
+    trial<FloodParams>('call/flood', { ...FLOOD_TIMING, reader }, { UV_THREADPOOL_SIZE: '1' });
   const readable = 'waterspout with readable';
   return {
     name: 'event-loop delay under a flood',
-    prepare: () => `The p99 of monitorEventLoopDelay, its own 1 ms period included. ${describeTiming(FLOOD_TIMING)}`,
+    prepare: () =>
+      `The p99 of monitorEventLoopDelay, its own 1 ms period included. libuv's pool has one thread. ${describeTiming(FLOOD_TIMING)}`,
     subjects: { [OURS]: readBy('subscribe'), [readable]: readBy('readable'), 'an idle host': readBy('nothing') },
     figures: {
       delay: { unit: 'ms', comparisons: [{ atMost: 2 }, { subject: readable, atMost: 2 }] },
-      'p99 of stat': { unit: 'ms' },
+      'p99 of stat': { unit: 'ms', comparisons: [{ atMost: 5 }, { subject: readable, atMost: 5 }] },
       rate: { unit: 'tuples/s' },
     },
   };

@@ -4,7 +4,7 @@ import * as fs from 'node:fs';
 import { addAbortSignal, type Readable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { loadAddon } from '../link/addon.js';
+import { loadBinary } from '../base/binary.js';
 import { LARGEST_READ_BYTES, type ReadBuffers } from './read-buffers.js';
 import { isStandardInput, STANDARD_INPUT } from './sources.js';
 
@@ -53,7 +53,7 @@ export async function* streamChunks(path: string, signal: AbortSignal): AsyncGen
 async function watch(descriptor: number): Promise<Readable | undefined> {
   const [{ Socket }, tty, stats] = await Promise.all([import('node:net'), import('node:tty'), fstat(descriptor)]);
   if (stats.isFIFO() || stats.isSocket()) {
-    const fd = descriptor === STANDARD_INPUT ? descriptor : loadAddon().duplicateDescriptor(descriptor);
+    const fd = descriptor === STANDARD_INPUT ? descriptor : loadBinary().duplicateDescriptor(descriptor);
     return new Socket({ fd, readable: true, writable: false });
   }
   return descriptor === STANDARD_INPUT && tty.isatty(descriptor) ? new tty.ReadStream(descriptor) : undefined;

@@ -1,5 +1,6 @@
 // The addon's surface. `memory` is always a view of a whole SharedArrayBuffer, and offsets count from its start.
 
+import type { Binary } from '../base/binary.js';
 import type { BlockAddon } from './block-types.js';
 
 /**
@@ -104,15 +105,13 @@ export interface Driver {
   close(): void;
 }
 
-export interface Addon extends BlockAddon {
+export interface Addon extends Binary, BlockAddon {
   /** The size of the memory for a ring of `capacity` bytes, a power of two from 4 KiB to 1 GiB, and 1 to 63 readers. */
   ringMemoryBytes(capacity: number, readers: number): number;
   /** Makes zeroed memory a ring. `follows[i]` lists the readers that see each record before reader `i` does. */
   formatRing(memory: Uint8Array, capacity: number, follows: readonly (readonly number[])[]): void;
   /** On Linux, the kernel kills this process when the thread that started it ends, even if this one is stopped. */
   dieWithParent(): void;
-  /** Another descriptor of the same open file. Node does not know of it, and so does not close it at a thread's exit. */
-  duplicateDescriptor(descriptor: number): number;
   /** The word is `words[index]`. If the thread ends before `leave`, it is set to `onThreadExit`. */
   Presence: new (
     words: Uint8Array,

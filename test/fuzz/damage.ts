@@ -26,7 +26,7 @@ export function damageWith(tokens: readonly string[]) {
   // These make the deep nesting and the long runs in which a parser's stack or time gives out.
   const times = fc.nat(16).map((doublings) => 2 ** doublings);
   const long = fc.oneof(edit('insert', token, times), edit('repeat', span, times));
-  const any = fc.oneof({ arbitrary: common, weight: 30 }, { arbitrary: long, weight: 1 });
+  const any = fc.oneof({ arbitrary: common, weight: 100 }, { arbitrary: long, weight: 1 });
   return fc.array(any, { minLength: 1, maxLength: 3 });
 }
 

@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -8,6 +8,8 @@ mkdirSync(FOLDER, { recursive: true });
 
 /** Returns its path. */
 export function save(name: string, content: Buffer | string): string {
+  // Some file systems wait for the disk when a file is written over.
+  rmSync(join(FOLDER, name), { force: true });
   writeFileSync(join(FOLDER, name), content);
   return join(FOLDER, name);
 }

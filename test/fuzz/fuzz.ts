@@ -15,6 +15,8 @@ export interface Target<Sample> {
   expected(sample: Sample): unknown;
   /** True of the parser's own way to refuse. */
   isRefusal(error): boolean;
+  /** Inputs that are wrong beneath a sound syntax, which damage to the bytes would seldom leave. */
+  variants?(sample: Sample): Buffer[];
   /** Pieces of the format, in Latin-1, that chance would seldom spell. */
   readonly tokens?: readonly string[];
 }
@@ -34,8 +36,7 @@ export async function fuzz<Sample>(target: Target<Sample>): Promise<void> {
     progress.begin(seed, bytes);
     expectSame(await target.read(Buffer.from(bytes), sample), target.expected(sample));
     tally.valid++;
-    for (const damage of damages) {
-      const input = damaged(bytes, damage);
+    for (const input of [...damages.map((damage) => damaged(bytes, damage)), ...(target.variants?.(sample) ?? [])]) {
       progress.begin(seed, input);
       try {
         await target.read(input, sample);

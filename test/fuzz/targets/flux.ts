@@ -20,6 +20,11 @@ const bolt = fc.record({
   by: fc.constantFrom(...Object.keys(GROUPINGS)),
 });
 
+const misfit = fc.oneof(
+  fc.jsonValue({ maxDepth: 1 }),
+  fc.constantFrom(undefined, '', '.', '\0', 'Source', -1, 1e30, [[]], [null]),
+);
+
 save('included.yaml', 'config: { topology.workers: 2 }');
 
 function documentOf({ name, bolts }) {
@@ -46,6 +51,7 @@ export default {
     name: word,
     bolts: fc.uniqueArray(bolt, { selector: ({ id }) => id, maxLength: 2 }),
     collectionStyle: fc.constantFrom('block', 'flow'),
+    swaps: fc.array(fc.tuple(fc.nat(90), misfit), { minLength: 16 }),
   }),
   tokens: [
     ...[
@@ -70,6 +76,12 @@ export default {
   ],
   write: (sample) =>
     Buffer.from(stringify(documentOf(sample), { version: '1.1', collectionStyle: sample.collectionStyle })),
+  /** JSON is YAML too. In each, one node of the document is something else. */
+  variants: (sample) =>
+    sample.swaps.map(([place, other]) => {
+      let seen = 0;
+      return Buffer.from(JSON.stringify(documentOf(sample), (_key, node) => (seen++ === place ? other : node)) ?? '');
+    }),
   read(bytes) {
     // A plan reaches the threads as a clone.
     const { name, options, bolts, streams } = structuredClone(readFlux(save('main.yaml', bytes), {}, () => {}));

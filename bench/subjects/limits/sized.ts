@@ -26,10 +26,10 @@ export type Job = TopologyJob | { prepare(size: number): () => unknown };
 export const range = (length: number) => Array.from({ length }, (_, index) => index);
 
 export function buildJob(module: string, job: Job, params: JobParams) {
-  const topology = new Topology(params.name, module, { threads: 2, params: { ...params } });
+  const topology = new Topology(params.name, module, { threads: 2 });
   const { acked, options, drive } = (job as TopologyJob).declare(topology, params.size);
   async function run() {
-    const app = await start(topology, options);
+    const app = await start(topology, { ...options, params: { ...params } });
     await (drive ? drive(app).then(() => app.stop()) : app.done);
     const { components } = await app.metrics();
     const bolts = topology.describe().components.filter(({ kind }) => kind === 'bolt');

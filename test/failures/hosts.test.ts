@@ -21,11 +21,11 @@ test.runIf(process.platform === 'linux')(
 
 test("a broker that has stopped answering holds none of the host's one pool thread", async () => {
   const env = { ...process.env, UV_THREADPOOL_SIZE: '1' };
-  expect(await node([script('silent-broker-host.mjs')], { env }).ended).toMatchObject({ code: 0, stdout: '8\n' });
+  expect(await node([script('silent-broker-host.mjs')], { env }).ended).toMatchObject({ code: 0, stdout: 'open\n' });
 });
 
 test.each([
-  [0.5, 1, false],
+  [0.5, 2, false],
   [1, 2, false],
   [2, 2, true],
 ])('with %d cores for %i threads, spinning is %s', (cores, threads, spins) => {

@@ -1,23 +1,18 @@
-// Reads files while its eight tasks wait for a broker that has stopped answering, and prints how many calls that has.
+// Reads files while its spout waits for a broker that has stopped answering, and says whether it still waits.
 
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:net';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { start, Topology } from 'waterspout';
-import { kafkaSpout } from 'waterspout/kafka';
+import { start } from 'waterspout';
+import build from './silent-broker.mjs';
 
-const TASKS = 8;
-let waiting = 0;
-const broker = createServer((socket) => socket.once('data', () => waiting++).on('close', () => waiting--));
+const broker = createServer();
 await once(broker.listen(0, '127.0.0.1'), 'listening');
+const params = { port: broker.address().port };
+void start(build(params), { threads: 1, params });
 
-const topology = new Topology('silent', import.meta.url);
-const brokers = [`127.0.0.1:${broker.address().port}`];
-topology.spout('source', kafkaSpout({ brokers, topics: ['t'], group: 'g', parallelism: TASKS }));
-// The pool is the whole process's, whichever thread the tasks are on.
-void start(topology, { threads: 0 });
-while (waiting < TASKS) await sleep(10);
+const [socket] = await once(broker, 'connection');
+await once(socket, 'data');
 for (let reads = 0; reads < 100; reads++) await readFile(new URL(import.meta.url));
-console.log(waiting);
+console.log(socket.readyState);
 process.exit(0);

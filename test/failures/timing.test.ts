@@ -26,19 +26,18 @@ test.for(PLACES)('with timeouts off, an ack after twice the default timeout is t
   const [world, topology, story] = [new World(new Dice(1)), new Topology('late', import.meta.url), []];
   const methods = () => ({ ack: (id) => story.push(`ack ${id}`), fail: (id) => story.push(`fail ${id}`) });
   const source = topology.spout('source', numbers(2, { methods }));
-  const open = (context) => ({
+  const open = (thread) => ({
     async execute({ n }, out) {
       story.push(`got ${n}`);
       const held = out.hold();
-      for (const _half of [0, 1])
-        await world
-          .threadOf(context)
-          .sleep(30_001)
-          .then(() => world.noteProgress());
+      for (const _half of [0, 1]) await thread.sleep(30_001).then(() => world.noteProgress());
       held.ack();
     },
   });
-  topology.bolt('slow', bolt(source.shuffleGrouping(), open, { concurrency: 2 }));
+  topology.bolt(
+    'slow',
+    bolt(source.shuffleGrouping(), () => open(world.commanded), { concurrency: 2 }),
+  );
   expect(await world.play(topology, { ...place, messageTimeoutMs: Infinity, maxSpoutPending: 1 })).toBeNull();
   expect(story).toEqual(['got 0', 'ack 0', 'got 1', 'ack 1']);
 });
@@ -66,8 +65,11 @@ test.for(PLACES)(
 test('a stop is over at its deadline, though one bolt never returns, with a full ring, and another never closes', async () => {
   const [world, topology] = [new World(new Dice(3)), new Topology('stuck', import.meta.url)];
   const source = topology.spout('source', numbers(Infinity, { ...unheard, maxSpoutPending: 1e6 }));
-  const loop = (context) => ({ execute: () => world.threadOf(context).occupy(1e9) });
-  topology.bolt('spinner', bolt(source.shuffleGrouping(), loop, { isolated: true }));
+  const loop = (thread) => ({ execute: () => thread.occupy(1e9) });
+  topology.bolt(
+    'spinner',
+    bolt(source.shuffleGrouping(), () => loop(world.commanded), { isolated: true }),
+  );
   topology.bolt(
     'lingerer',
     bolt(source.shuffleGrouping(), () => ({ execute() {}, close: () => new Promise(() => {}) })),

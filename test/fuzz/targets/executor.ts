@@ -65,7 +65,12 @@ async function play(steps, lanes, onSend) {
       fetch() {},
     };
     const surroundings = { clock: new VirtualClock(1000), random: seededRandom(own), report() {}, wake() {} };
-    return new Executor(run, own, new Map([[1 - own, link]]), surroundings);
+    const executor = new Executor(run, own, surroundings);
+    executor.post.connect(1 - own, link);
+    const task = executor.newTask(own + 1, run);
+    executor.adopt(run, executor.newRouter(run, [task]), [task]);
+    executor.book.equip(task);
+    return executor;
   });
   await Promise.all(executors.flatMap(({ tasks }) => tasks.map((task) => task.open(undefined))));
   for (let round = 0; round < ROUNDS; round++) for (const executor of executors) executor.cycle();

@@ -47,13 +47,6 @@ function mayImport(from, to) {
 }
 
 /**
- * Reading a FIFO takes `dup`, which Node lacks.
- * @param {string} from
- * @param {string} specifier
- */
-const isExcused = (from, specifier) => from === 'io' && specifier === '../link/addon.js';
-
-/**
  * @param {string} sourceFolder
  * @param {string} file
  */
@@ -63,9 +56,7 @@ function problemsIn(sourceFolder, file) {
   const code = readFileSync(file, 'utf8').replace(COMMENT_LINE, '');
   return [...code.matchAll(SPECIFIER)].flatMap(([, specifier]) => {
     const to = specifier.startsWith('.') ? layerOf(relative(sourceFolder, join(dirname(file), specifier))) : specifier;
-    return mayImport(from, to) || isExcused(from, specifier)
-      ? []
-      : [`${file}: ${from} may not import ${to} ('${specifier}').`];
+    return mayImport(from, to) ? [] : [`${file}: ${from} may not import ${to} ('${specifier}').`];
   });
 }
 

@@ -19,8 +19,8 @@ export class DutyLoop {
   private timerAt = Infinity;
   private cancelTimer = () => {};
   private idler = new Idler(null, 'park');
-  private idleSinceAt = 0;
-  private idlingAt = 0;
+  /** Where the executor's cells start on the board. */
+  private cellsAt = 0;
 
   constructor(
     private readonly clock: Clock,
@@ -34,8 +34,7 @@ export class DutyLoop {
     this.idler.unpark();
     this.idler = idler;
     this.isSuspended = false;
-    this.idleSinceAt = executor.board.executorAt(executor.executor) + ExecutorCell.idleSince;
-    this.idlingAt = executor.board.executorAt(executor.executor) + ExecutorCell.idling;
+    this.cellsAt = executor.board.executorAt(executor.executor);
     this.wake();
   }
 
@@ -68,7 +67,7 @@ export class DutyLoop {
     idler.unpark();
     const dueAt = this.cycle();
     if (dueAt > executor.now) {
-      executor.board.cells[this.idlingAt] = Idling.spinning;
+      executor.board.cells[this.cellsAt + ExecutorCell.idling] = Idling.spinning;
       const isReady = idler.spin(this.justWorked, executor.awaitsPromises);
       this.justWorked = false;
       if (isReady) this.cycle();
@@ -79,25 +78,27 @@ export class DutyLoop {
 
   /** Returns when the next is due. */
   private cycle(): number {
-    const { executor, idleSinceAt } = this;
+    const { executor, cellsAt } = this;
     const { cells } = executor.board;
-    const idleSince = cells[idleSinceAt];
-    // Cleared beforehand, since the work may be one long call.
-    cells[idleSinceAt] = 0;
+    const now = this.clock.now();
+    // Ended beforehand, since the work may be one long call.
+    if (cells[cellsAt + ExecutorCell.idleSince] !== 0)
+      cells[cellsAt + ExecutorCell.idleMs] += now - cells[cellsAt + ExecutorCell.idleSince];
+    cells[cellsAt + ExecutorCell.idleSince] = 0;
     this.isWanted = false;
-    const worked = executor.cycle();
+    const worked = executor.cycle(now);
     this.afterCycle();
     this.justWorked ||= worked;
-    if (worked) cells[this.idlingAt] = Idling.not;
+    if (worked) cells[this.cellsAt + ExecutorCell.idling] = Idling.not;
     if (worked || this.isWanted) return 0;
     // One that waits for its receivers has work enough.
-    if (!executor.tasks.some((task) => task.full)) cells[idleSinceAt] = idleSince || executor.now;
+    if (!executor.tasks.some((task) => task.full)) cells[cellsAt + ExecutorCell.idleSince] = executor.now;
     return executor.dueAt;
   }
 
   private park(dueAt: number): void {
     this.isAwake = false;
-    this.executor.board.cells[this.idlingAt] = Idling.parked;
+    this.executor.board.cells[this.cellsAt + ExecutorCell.idling] = Idling.parked;
     // A timer that is early costs one empty cycle, which is less than setting another for every park.
     if (dueAt >= this.timerAt) return;
     this.cancelTimer();

@@ -140,9 +140,9 @@ export class Executor implements Runtime {
   }
 
   /** True if it did anything. */
-  cycle(): boolean {
+  cycle(now: number): boolean {
     const { post } = this;
-    this.now = this.clock.now();
+    this.now = now;
     this.turnEnd = this.now + TURN_MS;
     this.resumesLeft = RESUMES_PER_TURN;
     this.stepMs = Math.min(LONGEST_STEP_MS, Math.max(STEP_MS, this.slowestStepMs));

@@ -4,8 +4,17 @@ export const AUTO_PENDING_BYTES = 256 * 1024 * 1024;
 export const TREE_OVERHEAD_BYTES = 200;
 const LONGEST_QUEUEING_MS = 2000;
 const FASTEST_GROWTH = 8;
+/** On one machine, more flowing trees than this for each thread add to latency and cache misses, and nothing to the rate. */
+const MOST_PER_NEAR_THREAD = 2048;
 /** Infinity would make every comparison one of floats. */
 const NO_LIMIT = 2 ** 30;
+
+/** Where a spout's tuples can go. */
+export interface Reach {
+  readonly threads: number;
+  /** All are on this machine, so the round trip is short. */
+  readonly isNear: boolean;
+}
 
 /**
  * `maxSpoutPending` for one spout task. A number limits its pending trees. 'auto' limits their weight, and controls
@@ -26,33 +35,32 @@ export class PendingLimit {
   private cohort = 0;
   private stragglers = 0;
   private heldBack = false;
+  private floor = 1;
+  private ceiling = NO_LIMIT;
   private readonly maxPending: number;
-  private readonly isAuto: boolean;
+  private readonly maxBytes: number;
   private readonly targetMs: number;
 
-  /** `floor` is how many trees it takes to give every thread downstream something to do. */
   constructor(
-    setting: number | 'auto',
-    public floor: number,
+    private readonly setting: number | 'auto',
+    reach: Reach,
     timeoutMs: number,
   ) {
-    const auto = setting === 'auto';
-    this.maxPending = auto ? NO_LIMIT : setting;
-    this.isAuto = auto;
-    this.flowLimit = auto ? floor : NO_LIMIT;
-    this.targetMs = auto ? Math.min(timeoutMs / 4, LONGEST_QUEUEING_MS) : 0;
+    this.maxPending = setting === 'auto' ? NO_LIMIT : setting;
+    this.maxBytes = setting === 'auto' ? AUTO_PENDING_BYTES : Infinity;
+    this.flowLimit = setting === 'auto' ? 0 : NO_LIMIT;
+    this.targetMs = Math.min(timeoutMs / 4, LONGEST_QUEUEING_MS);
+    this.setReach(reach);
   }
 
   /** How many trees may be pending, or under 'auto' flowing. */
   get allowed(): number {
-    return this.isAuto ? this.flowLimit : this.maxPending;
+    return Math.min(this.flowLimit, this.maxPending);
   }
 
   /** For a new tuple. */
   get hasRoom(): boolean {
-    return this.isAuto
-      ? this.flowing < this.flowLimit && this.bytes < AUTO_PENDING_BYTES
-      : this.pending < this.maxPending;
+    return this.flowing < this.flowLimit && this.pending < this.maxPending && this.bytes < this.maxBytes;
   }
 
   /** For a replay, which is pending already. */
@@ -63,6 +71,14 @@ export class PendingLimit {
   /** A round is over, or could start. */
   get wantsReview(): boolean {
     return this.stragglers === 0 && this.cohort + this.flowing > 0;
+  }
+
+  /** It takes a tree for each thread to give them all something to do. */
+  setReach({ threads, isNear }: Reach): void {
+    if (this.setting !== 'auto') return;
+    this.floor = threads;
+    this.ceiling = isNear ? threads * MOST_PER_NEAR_THREAD : NO_LIMIT;
+    this.flowLimit = Math.max(this.floor, Math.min(this.ceiling, this.flowLimit));
   }
 
   /** Before each emit: the weight that the pending trees have gained since there was last room. */
@@ -100,7 +116,7 @@ export class PendingLimit {
   /** Call it before and after the spout emits. */
   review(now: number): void {
     if (!this.wantsReview) return;
-    if (this.cohort > 0 && this.isAuto) this.judge(now - this.roundStart);
+    if (this.cohort > 0 && this.setting === 'auto') this.judge(now - this.roundStart);
     this.round = (this.round + 1) | 0;
     this.roundStart = now;
     this.cohort = this.stragglers = this.flowing;
@@ -108,7 +124,7 @@ export class PendingLimit {
 
   private judge(roundMs: number): void {
     const { flowLimit, targetMs } = this;
-    const fitting = Math.min(NO_LIMIT, Math.floor((this.cohort * targetMs) / roundMs)) | 0;
+    const fitting = Math.min(this.ceiling, Math.floor((this.cohort * targetMs) / roundMs)) | 0;
     if (roundMs > targetMs) this.flowLimit = Math.max(this.floor, Math.min(flowLimit, fitting));
     else if (this.heldBack) this.flowLimit = Math.max(flowLimit, Math.min(flowLimit * FASTEST_GROWTH, fitting)) | 0;
     this.heldBack = !this.hasRoomToFlow;

@@ -1,13 +1,14 @@
-/** A task on the sender's own thread. */
+import { Leisure } from './leisure.js';
+
 export interface NearTask {
   /** Tuples that would be ahead of one sent now. 0 if it would run at once. */
   readonly backlog: number;
+  /** For how long in all its thread has had nothing to do. */
+  idleMs(now: number): number;
 }
 
-/** A task on another thread of the worker. */
+/** A task on another thread of the worker, where a near one is on the sender's own. */
 export interface FarTask extends NearTask {
-  /** For how long its thread has had nothing to do. */
-  idleMs(now: number): number;
   /** Asks it to report each batch that it has consumed, so that `backlog` is current. */
   watch(on: boolean): void;
 }
@@ -22,13 +23,17 @@ const REVIEW_MS = 0.25;
 const MOST_BETWEEN_REVIEWS = 128;
 /** A call must cost this much, and a nanosecond more per byte, to be worth moving to another thread. */
 const WORTH_MOVING_MS = 0.001;
+/** Below this it is moved only off a thread that has no time to spare, since waking another costs as much. */
+const WORTH_WAKING_MS = 0.005;
+const SPARE_SHARE = 0.05;
 /** The edge must have cost this thread so much time, and a fifth of its recent time, before any is moved. */
 const PATIENCE_MS = 10;
 const PATIENCE_SHARE = 0.2;
-/** A thread with work of its own also idles now and then, but not for this long. */
-const IDLE_MS = 5;
+/** A thread is asked to help if it has been idle for this share of so long. */
+const IDLE_SHARE = 0.25;
+const WATCH_MS = 10;
 /** Enough, if its lease has only just ended. */
-const IDLE_AGAIN_MS = 0.2;
+const WATCH_AGAIN_MS = 1;
 /** A thread that we keep busy never looks idle. So it keeps getting work for this long, and must then go idle again. */
 const LEASE_MS = 200;
 const LEASE_CALLS = 100;
@@ -38,7 +43,7 @@ const LEAD_CALLS = 3;
 
 /**
  * Local-or-shuffle for a sender with tasks both on its thread and on others. Tuples stay on the thread, unless another
- * is idle while the calls here are costly or have to queue.
+ * has time to spare while the calls here are costly or have to queue.
  */
 export class Spread<Near extends NearTask, Far extends FarTask> {
   /** The call now being made is timed, and the sender must report its end to `timed`. */
@@ -55,6 +60,8 @@ export class Spread<Near extends NearTask, Far extends FarTask> {
   private lastNear = 0;
   private helpers: Far[] = [];
   private readonly leaseEnds: number[];
+  private readonly leisures: Leisure[];
+  private readonly ownLeisure: Leisure;
 
   constructor(
     private readonly near: readonly Near[],
@@ -62,6 +69,8 @@ export class Spread<Near extends NearTask, Far extends FarTask> {
     private readonly host: SpreadHost,
   ) {
     this.leaseEnds = far.map(() => -Infinity);
+    this.leisures = far.map((task) => new Leisure(task));
+    this.ownLeisure = new Leisure(near[0]);
   }
 
   next(size: number): Near | Far {
@@ -96,7 +105,9 @@ export class Spread<Near extends NearTask, Far extends FarTask> {
     const elapsedMs = now - this.reviewedAt;
     const spentMs = Math.min(elapsedMs, this.callMs * this.betweenReviews);
     this.pressureMs = Math.max(0, Math.min(2 * PATIENCE_MS, this.pressureMs + spentMs - elapsedMs * PATIENCE_SHARE));
-    this.isCostly = this.pressureMs >= PATIENCE_MS && this.callMs >= WORTH_MOVING_MS + size * 1e-6;
+    const hasTime = this.ownLeisure.shareOver(WATCH_MS, now) > SPARE_SHARE;
+    this.isCostly =
+      this.pressureMs >= PATIENCE_MS && this.callMs >= (hasTime ? WORTH_WAKING_MS : WORTH_MOVING_MS) + size * 1e-6;
     this.lead = Math.max(LEAD_CALLS, LEAD_MS / this.callMs);
     this.reviewedAt = now;
     this.betweenReviews = this.untilReview = Math.max(
@@ -117,7 +128,8 @@ export class Spread<Near extends NearTask, Far extends FarTask> {
     this.helpers = this.far.filter((task, index) => {
       const leaseMs = Math.max(LEASE_MS, LEASE_CALLS * this.callMs);
       const isRecent = now - this.leaseEnds[index] < leaseMs / 10;
-      if (wanted && task.idleMs(now) >= (isRecent ? IDLE_AGAIN_MS : IDLE_MS)) this.leaseEnds[index] = now + leaseMs;
+      const idleShare = this.leisures[index].shareOver(isRecent ? WATCH_AGAIN_MS : WATCH_MS, now);
+      if (wanted && idleShare >= IDLE_SHARE) this.leaseEnds[index] = now + leaseMs;
       task.watch(this.leaseEnds[index] > now);
       return this.leaseEnds[index] > now;
     });

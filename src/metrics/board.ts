@@ -70,6 +70,8 @@ export enum ExecutorCell {
   /** Its thread's id in the kernel, and in Node. */
   systemThread = 4,
   nodeThread = 5,
+  /** How long its earlier spells with nothing to do have lasted in all. */
+  idleMs = 6,
 }
 
 /** The cells of a task that only rise, and go on from one of its lives to the next. */
@@ -169,6 +171,12 @@ export class Board {
 
   ofExecutor(executor: number, cell: keyof typeof ExecutorCell): number {
     return this.cells[this.executorAt(executor) + ExecutorCell[cell]];
+  }
+
+  /** For how long in all an executor of this process has had nothing to do. It can be off by a spell that is just ending. */
+  idleMsOf(executor: number, now: number): number {
+    const idleSince = this.ofExecutor(executor, 'idleSince');
+    return this.ofExecutor(executor, 'idleMs') + (idleSince === 0 ? 0 : now - idleSince);
   }
 
   private copyLatencies(taskId: number, latencies: Float64Array): void {

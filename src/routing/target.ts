@@ -28,8 +28,7 @@ export class Target implements NearTask, FarTask {
   }
 
   idleMs(now: number): number {
-    const idleSince = this.board.ofExecutor(this.plan.executor, 'idleSince');
-    return idleSince === 0 ? 0 : now - idleSince;
+    return this.board.idleMsOf(this.plan.executor, now);
   }
 
   watch(on: boolean): void {

@@ -5,7 +5,7 @@ import { newShare } from '../ack/share.js';
 import type { Tracker, TreeOwner } from '../ack/tracker.js';
 import { TreeTable } from '../ack/tree-table.js';
 import { Queue } from '../base/queue.js';
-import { PendingLimit } from '../flow/pending-limit.js';
+import { PendingLimit, type Reach } from '../flow/pending-limit.js';
 import { TaskCell } from '../metrics/board.js';
 import { LatencySampler } from '../metrics/latency-sampler.js';
 import type { SpoutNode } from '../topology/graph.js';
@@ -42,7 +42,7 @@ export class PendingTrees implements TreeOwner {
     const { node, runtime, run } = task;
     const { maxSpoutPending, messageTimeoutMs } = runtime.settings;
     this.table = new TreeTable(runtime.random);
-    this.limit = new PendingLimit(node.maxSpoutPending ?? maxSpoutPending, threadsReached(node, run), messageTimeoutMs);
+    this.limit = new PendingLimit(node.maxSpoutPending ?? maxSpoutPending, reachOf(node, run), messageTimeoutMs);
     this.graceMs = [...node.downstream].reduce((sum, bolt) => sum + (bolt.tickMs ?? 0), 0);
     this.sampler = new LatencySampler(run.board.latenciesOf(task.id), runtime.random);
     this.tracker = runtime.tracker;
@@ -50,7 +50,7 @@ export class PendingTrees implements TreeOwner {
   }
 
   moveTo(run: Run): void {
-    this.limit.floor = threadsReached(this.task.node, run);
+    this.limit.setReach(reachOf(this.task.node, run));
     this.sampler.buckets = run.board.latenciesOf(this.task.id);
   }
 
@@ -179,7 +179,7 @@ export class PendingTrees implements TreeOwner {
   }
 }
 
-function threadsReached(spout: SpoutNode, { plan }: Run): number {
+function reachOf(spout: SpoutNode, { plan, settings }: Run): Reach {
   const tasks = [...spout.downstream].flatMap((bolt) => plan.components[bolt.index].tasks);
-  return Math.max(1, new Set(tasks.map((task) => task.executor)).size);
+  return { threads: Math.max(1, new Set(tasks.map((task) => task.executor)).size), isNear: settings.peers === null };
 }

@@ -47,7 +47,7 @@ export class SpoutTask extends Task<SpoutNode> {
   readonly trees = new PendingTrees(this);
   readonly replays = this.node.retry !== null || this.node.deadLetters.edges.length > 0 ? new Replays(this) : null;
   private readonly outcomes = new SpoutOutcomes(this);
-  private readonly backoff = new PollBackoff(this.runtime.settings.wait === 'spin');
+  private readonly backoff = new PollBackoff(this.runtime.settings.wait === 'spin', this.runtime.clock);
   private isActive = false;
   /** A promise of `activate` or `deactivate` is pending. */
   private isSwitching = false;
@@ -195,7 +195,7 @@ export class SpoutTask extends Task<SpoutNode> {
         else if (cells[emittedAt] === emitted) {
           if (done > doneAtReset) backoff.reset();
           doneAtReset = done;
-          backoff.cameEmpty(this.runtime.now, this.runtime.now);
+          backoff.cameEmpty(this.runtime.now, this.runtime.now, emitted);
           // At once: by the next cycle a steady source would have another tuple, and the thread would never rest.
           if (backoff.deservesAnotherTry && !this.pace.isSlow) continue;
           return done;
@@ -219,7 +219,7 @@ export class SpoutTask extends Task<SpoutNode> {
       () => {
         this.isPulling = false;
         if (this.cells[this.at + TaskCell.emitted] > emittedBefore) this.backoff.reset();
-        else this.backoff.cameEmpty(startedAt, runtime.clock.now());
+        else this.backoff.cameEmpty(startedAt, runtime.clock.now(), emittedBefore);
         runtime.resume(this);
       },
       // A stop does not wait for this promise, so its emit may well have thrown STOPPED.

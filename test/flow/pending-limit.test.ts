@@ -4,6 +4,8 @@ import { AUTO_PENDING_BYTES, PendingLimit } from '../../src/flow/pending-limit.j
 
 fc.configureGlobal({ seed: 3 });
 
+const near = (threads) => ({ threads, isNear: true });
+
 /** An endless spout before a queue that serves one tree per `serviceMs`. Returns how long each tree took. */
 function latenciesOf(limit, serviceMs, trees) {
   const queue = [];
@@ -25,7 +27,7 @@ function latenciesOf(limit, serviceMs, trees) {
 test('a number is the most that can be pending', () => {
   fc.assert(
     fc.property(fc.integer({ min: 1, max: 200 }), (most) => {
-      expect(Math.max(...latenciesOf(new PendingLimit(most, 2, 1000), 1, 500))).toBe(most);
+      expect(Math.max(...latenciesOf(new PendingLimit(most, near(2), 1000), 1, 500))).toBe(most);
     }),
   );
 });
@@ -35,7 +37,7 @@ test("'auto' opens up, and keeps queueing below a third of the timeout", () => {
     fc.integer({ min: 1, max: 50 }),
     fc.integer({ min: 2000, max: 8000 }),
     (serviceMs, timeoutMs) => {
-      const latencies = latenciesOf(new PendingLimit('auto', 1, timeoutMs), serviceMs, 5000);
+      const latencies = latenciesOf(new PendingLimit('auto', near(1), timeoutMs), serviceMs, 5000);
       expect(Math.max(...latencies)).toBeLessThan(timeoutMs / 3);
       expect(latencies.at(-1)).toBeGreaterThan(timeoutMs / 32);
     },
@@ -43,10 +45,10 @@ test("'auto' opens up, and keeps queueing below a third of the timeout", () => {
   fc.assert(property, { numRuns: 40 });
 });
 
-test("'auto' comes down to its floor behind a bolt that has become slow", () => {
-  const limit = new PendingLimit('auto', 3, 1000);
+/** Fills the limit, lets all leave after so long, and gives the new limit. */
+function roundPlayer(limit) {
   let now = 0;
-  const playRound = (roundMs) => {
+  return (roundMs) => {
     const rounds = [];
     while (limit.hasRoom) rounds.push(limit.startFlowing());
     limit.review(now);
@@ -55,14 +57,26 @@ test("'auto' comes down to its floor behind a bolt that has become slow", () => 
     limit.review(now);
     return limit.flowLimit;
   };
-  expect([1, 1, 125, 500, 50_000].map(playRound)).toEqual([24, 192, 384, 192, 3]);
+}
+
+test("'auto' comes down to its floor behind a bolt that has become slow", () => {
+  const limit = new PendingLimit('auto', near(3), 1000);
+  expect([1, 1, 125, 500, 50_000].map(roundPlayer(limit))).toEqual([24, 192, 384, 192, 3]);
 });
 
 test("parked trees count against 'auto' only by their weight", () => {
-  const limit = new PendingLimit('auto', 1, 1000);
+  const limit = new PendingLimit('auto', near(1), 1000);
   while (limit.hasRoom) {
     limit.add(2 ** 20);
     limit.stopFlowing(limit.startFlowing());
   }
   expect([limit.pending, limit.hasRoomToFlow]).toEqual([AUTO_PENDING_BYTES / 2 ** 20, true]);
+});
+
+test.each([
+  ['stops at a few thousand trees on one machine', true, 4096],
+  ['goes further between machines', false, 8192],
+])("'auto' %s", (_, isNear, most) => {
+  const limit = new PendingLimit('auto', { threads: 2, isNear }, 30_000);
+  expect([1, 1, 1, 1].map(roundPlayer(limit)).at(-1)).toBe(most);
 });

@@ -34,7 +34,6 @@ export function addToChecksum(checksum: number, id: number, hash: number): numbe
 
 export class Probe {
   readonly socket: Socket;
-  readonly counts = new Map<string, { count: number }>();
   schedule = new Schedule(FLAT_OUT);
   emitted = 0;
   private finished = 0;
@@ -45,6 +44,7 @@ export class Probe {
   constructor(
     path: string,
     private readonly component: string,
+    readonly counts = new Map<string, { count: number }>(),
   ) {
     this.socket = connect(path);
     createInterface(this.socket).on('line', (line) => {

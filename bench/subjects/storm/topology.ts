@@ -84,7 +84,10 @@ export default function build(params: ChainParams): Topology {
       output: FIELDS,
       parallelism: params.tasks[name] ?? 1,
       isolated: params.unfused && name === params.bolts[0],
-      open: () => ({ execute: STEPS[name](new Probe(params.socketPath, name), params.acked) }),
+      open(context) {
+        const probe = new Probe(params.socketPath, name, name === 'count' ? context.state() : undefined);
+        return { execute: STEPS[name](probe, params.acked) };
+      },
     });
   }
   return topology;

@@ -30,6 +30,9 @@ export function longestPauses(spells: readonly Spell[], periods: readonly Spell[
     busyUntilMs = busyUntilMs === Infinity ? toMs : Math.max(busyUntilMs, toMs);
   }
   return periods.map(([startMs, endMs]) =>
-    pauses.reduce((most, [fromMs, toMs]) => (fromMs < endMs && toMs > startMs ? Math.max(most, toMs - fromMs) : most), 0),
+    pauses.reduce(
+      (most, [fromMs, toMs]) => (fromMs < endMs && toMs > startMs ? Math.max(most, toMs - fromMs) : most),
+      0,
+    ),
   );
 }

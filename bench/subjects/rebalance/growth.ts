@@ -20,9 +20,9 @@ export async function measure(params: GrowthParams) {
     for (const change of randomChanges(changes, 2)) await run.app.rebalance(change);
     await run.app.rebalance({ threads: 2, workers: 0, parallelism: { split: 2, count: 2 } });
     let memory = Infinity;
-    for (let reading = 0; reading < READINGS; reading++, await sleep(50)) memory = Math.min(memory, process.memoryUsage.rss());
+    for (let reading = 0; reading < READINGS; reading++, await sleep(50))
+      memory = Math.min(memory, process.memoryUsage.rss());
     const [threads, descriptors] = ['task', 'fd'].map((kind) => readdirSync(`/proc/self/${kind}`).length);
-    if (process.env.SHOW) console.error(process.memoryUsage(), threads, descriptors);
     return { memory: memory / 1e6, threads, descriptors };
   };
   const before = await holdingsAfter(params.firstChanges);

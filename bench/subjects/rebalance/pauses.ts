@@ -28,7 +28,6 @@ export async function measure(params: PauseParams) {
   await run.stop();
   const [atCount, atSpout] = ['count', 'text'].map((id) => longestPauses(run.spellsOf(id), periods));
   const calls = periods.map(([startMs, endMs]) => endMs - startMs);
-  if (process.env.SHOW) randomChanges(params.changes, params.mostWorkers).forEach((c, i) => console.error(JSON.stringify(c), atCount[i] | 0, atSpout[i] | 0, calls[i] | 0));
   return {
     'longest pause': Math.max(...atCount),
     'median pause': median(atCount),

@@ -32,11 +32,11 @@ function linesOf({ distinctWords }: WordCountParams): (n: number) => string {
 
 export default function build(params: WordCountParams): Topology {
   const topology = new Topology('word-count', import.meta.url);
+  const lineOf = linesOf(params);
   const text = topology.spout('text', {
     output: { line: 'string' },
     parallelism: SPOUT_TASKS,
     open(context) {
-      const lineOf = linesOf(params);
       const activity = new Activity();
       let sent = (context.restored as number | undefined) ?? 0;
       return {
@@ -97,7 +97,12 @@ export class WordCount {
   async start(options: Options): Promise<this> {
     const { distinctWords, keepsState } = this.params;
     const params = { distinctWords, keepsState };
-    const logger = { debug() {}, info: (note: Note) => this.notes.push(note), warn: console.error, error: console.error };
+    const logger = {
+      debug() {},
+      info: (note: Note) => this.notes.push(note),
+      warn: console.error,
+      error: console.error,
+    };
     this.app = await start(build(params), { ...options, params, logger });
     return this;
   }
@@ -115,10 +120,14 @@ export class WordCount {
   async stop(): Promise<void> {
     await this.app.stop();
     const sent = new Array<number>(SPOUT_TASKS).fill(0);
-    for (const { index, sent: count = 0 } of this.notes) if (index !== undefined) sent[index] = Math.max(sent[index], count);
+    for (const { index, sent: count = 0 } of this.notes)
+      if (index !== undefined) sent[index] = Math.max(sent[index], count);
     const lines = sent.reduce((sum, count) => sum + count);
     const { text, count } = (await this.app.metrics()).components;
-    assert.deepEqual([text.emitted, text.acked, text.failed, count.executed], [lines, lines, 0, lines * WORDS_PER_LINE]);
+    assert.deepEqual(
+      [text.emitted, text.acked, text.failed, count.executed],
+      [lines, lines, 0, lines * WORDS_PER_LINE],
+    );
     if (this.params.keepsState) this.assertCounts(sent);
   }
 

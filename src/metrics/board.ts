@@ -40,6 +40,8 @@ export enum TaskCell {
   frameTuples = 17,
   frameBytes = 18,
   networkBytes = 19,
+  /** The rest of `failed`. A reader could not subtract, since it may come between the stores to two cells. */
+  errored = 20,
 }
 
 export const Phase = { opening: 0, open: 1, finishing: 2, closing: 3, closed: 4 } as const;
@@ -76,7 +78,7 @@ export enum ExecutorCell {
 
 /** The cells of a task that only rise, and go on from one of its lives to the next. */
 export const TASK_TOTALS = [
-  ...(['emitted', 'executed', 'acked', 'failed', 'timedOut', 'lost', 'expired'] as const),
+  ...(['emitted', 'executed', 'acked', 'failed', 'errored', 'timedOut', 'lost', 'expired'] as const),
   ...(['batches', 'slowMs', 'frames', 'frameTuples', 'frameBytes', 'networkBytes'] as const),
 ];
 const INHERITED = [...TASK_TOTALS, 'untracked', 'emittedAside'] as const;

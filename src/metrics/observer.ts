@@ -36,6 +36,7 @@ export class Observer {
   private readonly sightings = new Map<number, Sighting>();
   private readonly keys = new Map<number, { readonly atMs: number; readonly keys: readonly Read.HotKey[] }>();
   private readonly deaths = new Map<number, number>();
+  private readonly edgeTuples: number[] = [];
   private errors: readonly Read.RecentError[] = [];
 
   constructor(
@@ -100,7 +101,7 @@ export class Observer {
         tasks: plan.components[node.index].tasks.map((task) => this.readTask(task, sheets)),
         latencies: node.kind === 'spout' ? latencies[node.id] : null,
       })),
-      edges: graph.edges.map((edge) => ({ ...factsOfEdge(edge), tuples: tuplesOn(edge, plan, board) })),
+      edges: graph.edges.map((edge) => ({ ...factsOfEdge(edge), tuples: this.tuplesOn(edge) })),
       threads: plan.staffed.map((executor) => ({
         worker: plan.executors[executor].worker,
         onHost: plan.executors[executor].onHost,
@@ -123,6 +124,13 @@ export class Observer {
 
   close(): void {
     this.lookout.close();
+  }
+
+  /** A count that is the difference of two cells comes out low if its sender writes between the two loads. */
+  private tuplesOn(edge: Edge): number {
+    const { plan, board } = this.run;
+    this.edgeTuples[edge.id] = Math.max(this.edgeTuples[edge.id] ?? 0, tuplesOn(edge, plan, board));
+    return this.edgeTuples[edge.id];
   }
 
   private factsOf(node: ComponentNode): Read.ComponentFacts {

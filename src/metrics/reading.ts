@@ -9,7 +9,8 @@ export interface TaskTotals {
   readonly executed: number;
   readonly acked: number;
   readonly failed: number;
-  /** Of `failed`. The first two are a spout's trees, and the third a bolt's inputs. The rest failed with an error. */
+  /** The parts of `failed`. `timedOut` and `lost` are a spout's trees, and `expired` a bolt's inputs. */
+  readonly errored: number;
   readonly timedOut: number;
   readonly lost: number;
   readonly expired: number;

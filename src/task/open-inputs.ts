@@ -67,7 +67,9 @@ export class OpenInputs {
       if (share === null || share === UNTRACKED) task.reportUnhandled(fault, 1, `${place}: ${fault.message}`);
       else task.runtime.tracker.fail(share, fault);
     }
-    if (share !== null) this.settle(input, share, TaskCell.failed);
+    if (share === null) return;
+    if ((input.state & InputState.expired) === 0) task.cells[task.at + TaskCell.errored]++;
+    this.settle(input, share, TaskCell.failed);
   }
 
   touch({ share }: BoltOut): void {

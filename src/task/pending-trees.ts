@@ -112,7 +112,8 @@ export class PendingTrees implements TreeOwner {
     const { task } = this;
     task.cells[task.at + TaskCell.failed]++;
     // The bolt that threw has told of an error.
-    if (fault.kind !== 'error') {
+    if (fault.kind === 'error') task.cells[task.at + TaskCell.errored]++;
+    else {
       task.cells[task.at + (fault.kind === 'lost' ? TaskCell.lost : TaskCell.timedOut)]++;
       task.noteFault(fault);
     }

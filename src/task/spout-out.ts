@@ -23,6 +23,7 @@ export class SpoutOut extends Out {
     if (task.gate & Gate.sealed) throw task.stopped();
     const attempt = Object.assign(new Attempt(id, task.defaultRoute, record, undefined), { isRejected: true });
     task.cells[task.at + TaskCell.failed]++;
+    task.cells[task.at + TaskCell.errored]++;
     task.trees.faults.push({
       ticket: task.replays === null ? id : attempt,
       fault: { kind: 'error', component: task.node.id, message: messageOf(cause), place: null, cause },

@@ -4,6 +4,14 @@ import { STREAM_NAMES, type StreamName } from './output-protocol.js';
 export type OutputSink = (stream: StreamName, bytes: Uint8Array) => void;
 
 const CHUNK_LENGTH = 64 * 1024;
+const relayed = new WeakSet<Uint8Array>();
+
+/** Marks another thread's lines, so that a gatherer here does not join them to a line that this thread has begun. */
+export function asRelayed(bytes: Uint8Array): Buffer {
+  const chunk = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+  relayed.add(chunk);
+  return chunk;
+}
 
 /** Takes over this thread's standard streams and console, and hands `sink` their output in chunks of whole lines. */
 export class OutputGatherer {
@@ -14,9 +22,27 @@ export class OutputGatherer {
   private ended = false;
 
   constructor(private readonly sink: OutputSink) {
-    for (const name of STREAM_NAMES) this.takeOver(name);
+    this.gather();
     shortenConsoleLog();
     process.on('exit', () => this.end());
+  }
+
+  /** It begins so. Only the bottom of each stream changes, so callbacks, `cork` and `pipe` stay as Node made them. */
+  gather(): void {
+    for (const name of STREAM_NAMES) {
+      process[name]._writev = undefined;
+      process[name]._write = (chunk: string | Uint8Array, encoding, done) => {
+        this.write(name, chunk, encoding);
+        done();
+      };
+    }
+  }
+
+  /** Sends all that it has, and gives the streams back to Node. */
+  release(): void {
+    this.sendAll();
+    for (const name of STREAM_NAMES)
+      for (const method of ['_write', '_writev']) Reflect.deleteProperty(process[name], method);
   }
 
   flush(): void {
@@ -27,19 +53,19 @@ export class OutputGatherer {
   /** Sends unfinished lines too. Later writes, such as those of other exit listeners, go out at once. */
   end(): void {
     this.ended = true;
+    this.sendAll();
+  }
+
+  private sendAll(): void {
     for (const name of STREAM_NAMES) this.send(name, this.buffers[name].takeAll());
   }
 
-  /** Only the bottom of the stream changes, so callbacks, `cork` and `pipe` stay as Node made them. */
-  private takeOver(name: StreamName): void {
-    process[name]._writev = undefined;
-    process[name]._write = (chunk: string | Uint8Array, encoding, done) => {
-      this.write(name, chunk, encoding);
-      done();
-    };
-  }
-
   private write(name: StreamName, chunk: string | Uint8Array, encoding: BufferEncoding): void {
+    if (typeof chunk !== 'string' && relayed.has(chunk)) {
+      this.flush();
+      this.send(name, chunk);
+      return;
+    }
     if (name !== this.current) this.flush();
     this.current = name;
     const buffer = this.buffers[name];

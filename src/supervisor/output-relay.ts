@@ -1,3 +1,4 @@
+import { asRelayed } from './output-gatherer.js';
 import {
   chargeOf,
   type OutputMessage,
@@ -16,7 +17,7 @@ function ignore(): void {}
 
 export const writeToOwnStreams: OutputWriter = (message, done) => {
   const stream = process[message.stream];
-  stream.write(message.bytes, (error) => {
+  stream.write(asRelayed(message.bytes), (error) => {
     // The 'error' event follows. As with the host's own console.log, it must not crash a host that does not listen.
     if (error) stream.off('error', ignore).once('error', ignore);
     done();

@@ -8,13 +8,13 @@ export type { MachineActivity, ThreadActivity } from './cpu.js';
 export type { Finding, FindingKind } from './finding.js';
 export { Watcher };
 
-/** What the dashboard shows. `findings` is null for the first five seconds. */
+/** What the dashboard shows. `findings` is null for the first five seconds of watching, and of each new plan. */
 export interface Overview {
   readonly activity: Activity;
   readonly findings: readonly Finding[] | null;
 }
 
-/** Watches a run for five seconds, and says what holds it back, the most costly first. A healthy run has no findings. */
+/** Watches a run for five to ten seconds, and says what holds it back, the most costly first. A healthy run has no findings. */
 export function diagnose(app: App): Promise<Finding[]> {
   return new Watcher(app).findings();
 }

@@ -1,25 +1,31 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { App, Reading } from '../index.js';
+import { type App, type Reading, WaterspoutError } from '../index.js';
 import { type Activity, activityBetween, areComparable } from './activity.js';
-import type { Finding } from './finding.js';
+import type { Finding, Suspicion } from './finding.js';
 import { suspicionsOf } from './rules/index.js';
 
-/** How much of the run a diagnosis goes by. It is also how long a task must stand still to be stuck. */
-export const DIAGNOSIS_MS = 5000;
+/** How much of the run a diagnosis goes by. */
+const DIAGNOSIS_MS = 5000;
+/** A task that stands still for less than this may only be in a long call. */
+const STUCK_MS = 10_000;
 /** Those who ask within this time of each other share a reading, so many of them cost what one does. */
 const FRESH_MS = 250;
 const STEP_MS = 1000;
-const OLDEST_MS = 2 * DIAGNOSIS_MS;
+/** Each rebalance starts a watch again, so one that is asked to wait gives up after this many. */
+const MOST_RESTARTS = 4;
 
 interface Kept {
   readonly atMs: number;
   readonly reading: Reading;
 }
 
+const isStuck = ({ kind }: Suspicion) => kind === 'stuck';
+
 /** Keeps a run's latest readings, to tell what it is doing and what is wrong. It reads only when it is asked. */
 export class Watcher {
   /** The oldest first, and all comparable. */
   private kept: Kept[] = [];
+  private longestSpanMs = STUCK_MS;
   private reading: Promise<Reading> | null = null;
   private readonly stacks = new Map<number, { readonly atMs: number; readonly stack: Promise<string | undefined> }>();
 
@@ -36,33 +42,53 @@ export class Watcher {
 
   /** Of the last `spanMs`, or as much of that as has been watched. It waits until that is `leastMs`. */
   async activity(spanMs: number, leastMs = spanMs): Promise<Activity> {
-    for (;;) {
-      await this.read();
-      const { kept } = this;
-      const last = kept.at(-1) as Kept;
-      const first = kept.findLast(({ atMs }) => last.atMs - atMs >= spanMs) ?? kept[0];
+    this.longestSpanMs = Math.max(this.longestSpanMs, leastMs);
+    for (const epochs = new Set<number>(); epochs.size <= MOST_RESTARTS; ) {
+      epochs.add((await this.read()).epoch);
+      const [first, last] = this.endsOf(spanMs);
       const missingMs = leastMs - (last.atMs - first.atMs);
       if (first !== last && (missingMs <= 0 || last.reading.state === 'ended'))
         return activityBetween(first.reading, last.reading);
       // The readings on the way let the next question start from a later one.
       await sleep(Math.max(FRESH_MS, Math.min(missingMs, STEP_MS)));
     }
+    throw new WaterspoutError('TIMEOUT', 'The run is rebalanced too often for any one plan to be watched');
   }
 
-  /** The most costly first. It takes five seconds, unless the run has been watched for that long. */
+  /** The most costly first. It takes five seconds, or ten if a task stands still, less what has been watched. */
   async findings(): Promise<Finding[]> {
-    return this.findingsIn(await this.activity(DIAGNOSIS_MS));
+    let suspicions = suspicionsOf(await this.activity(DIAGNOSIS_MS));
+    const isUnsure = () => suspicions.some(isStuck) && this.stuckForLong().length === 0;
+    for (let watchedMs = DIAGNOSIS_MS; watchedMs <= STUCK_MS && isUnsure(); watchedMs += STEP_MS) {
+      await sleep(STEP_MS);
+      suspicions = suspicionsOf(await this.activity(DIAGNOSIS_MS));
+    }
+    return this.findingsOf(suspicions);
   }
 
   /** Null in place of a wait. */
   async findingsSoFar(): Promise<Finding[] | null> {
     const activity = await this.activity(DIAGNOSIS_MS, 0);
-    return activity.seconds * 1000 < DIAGNOSIS_MS - FRESH_MS ? null : this.findingsIn(activity);
+    return activity.seconds * 1000 < DIAGNOSIS_MS - FRESH_MS ? null : this.findingsOf(suspicionsOf(activity));
   }
 
-  private findingsIn(activity: Activity): Promise<Finding[]> {
+  /** The latest reading, and the one `spanMs` before it or else the oldest. */
+  private endsOf(spanMs: number): [Kept, Kept] {
+    const { kept } = this;
+    const last = kept.at(-1) as Kept;
+    return [kept.findLast(({ atMs }) => last.atMs - atMs >= spanMs) ?? kept[0], last];
+  }
+
+  private stuckForLong(): Suspicion[] {
+    const [first, last] = this.endsOf(STUCK_MS);
+    if (last.atMs - first.atMs < STUCK_MS) return [];
+    return suspicionsOf(activityBetween(first.reading, last.reading)).filter(isStuck);
+  }
+
+  private findingsOf(recent: readonly Suspicion[]): Promise<Finding[]> {
+    const suspicions = [...this.stuckForLong(), ...recent.filter((each) => !isStuck(each))];
     return Promise.all(
-      suspicionsOf(activity).map(async ({ kind, component, evidence, advice, stackOf }) => {
+      suspicions.map(async ({ kind, component, evidence, advice, stackOf }) => {
         const stack = stackOf === undefined ? undefined : await this.stackOf(stackOf);
         return { kind, component, evidence: stack ? `${evidence}\n${stack}` : evidence, advice };
       }),
@@ -72,7 +98,8 @@ export class Watcher {
   private async readAnew(): Promise<Reading> {
     const reading = await this.app.observe();
     const atMs = performance.now();
-    const usable = this.kept.filter((old) => atMs - old.atMs <= OLDEST_MS && areComparable(old.reading, reading));
+    const oldestMs = this.longestSpanMs + 2 * STEP_MS;
+    const usable = this.kept.filter((old) => atMs - old.atMs <= oldestMs && areComparable(old.reading, reading));
     this.kept = [...usable, { atMs, reading }];
     return reading;
   }

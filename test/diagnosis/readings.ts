@@ -2,7 +2,7 @@
 
 const SECONDS = 5;
 const TOTALS =
-  'emitted executed acked failed timedOut lost expired batches slowMs frames frameTuples frameBytes networkBytes';
+  'emitted executed acked failed errored timedOut lost expired batches slowMs frames frameTuples frameBytes networkBytes';
 const TIMES = 'busy heldBack waiting lingering atLimit backlogged open';
 
 /** Each task is `{ thread, …rates a second, …shares }`. */

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { activityBetween } from '../../src/diagnosis/activity.js';
+import { adviceFor } from '../../src/diagnosis/rebalance-command.js';
 import { suspicionsOf } from '../../src/diagnosis/rules/index.js';
 import { bolt, readings, spout } from './readings.js';
 
@@ -38,7 +39,8 @@ describe('bottleneck', () => {
   test('asks for as many tasks as there are cores to use', () => {
     expect(kinds(heavy())).toEqual(['bottleneck work']);
     expect(first(heavy()).evidence).toMatch(/98%.*980 µs a tuple.*1\.0 of 2 cores/);
-    expect(first(heavy()).advice).toMatch(/--parallelism work=2$/);
+    expect(first(heavy()).advice).toMatch(/: waterspout rebalance HOST:PORT --parallelism work=2$/);
+    expect(adviceFor('9090', first(heavy()))).toMatch(/: waterspout rebalance 9090 --parallelism work=2$/);
     expect(first(heavy(), { cores: 8 }).advice).toMatch(/--parallelism work=8 --threads 8$/);
   });
 

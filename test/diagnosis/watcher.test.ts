@@ -57,6 +57,38 @@ test('a new plan starts the five seconds again', async () => {
   expect([await watcher.findings(), clock.nowMs]).toEqual([[], 8000]);
 });
 
+test('a run that is rebalanced all the time is not watched for ever', async () => {
+  const { watcher } = watch((seconds) => ({ ...heavy.at(seconds), epoch: Math.floor(seconds / 2) }));
+  await expect(watcher.findings()).rejects.toThrow(/rebalanced too often/);
+});
+
+test('a long span can be watched', async () => {
+  expect((await watch(heavy.at).watcher.activity(60_000)).seconds).toBe(60);
+});
+
+/** Its bolt is in one call from `fromSeconds` to `toSeconds`, and in short ones otherwise. */
+const inOneCall = (fromSeconds, toSeconds) => (seconds) => {
+  const moving = seconds - Math.max(0, Math.min(seconds, toSeconds) - fromSeconds);
+  const reading = run({ busy: 1 }).at(seconds);
+  reading.components[1].tasks[0].totals.executed = moving;
+  reading.threads[1].cycles = moving;
+  return reading;
+};
+const stuckIn = (findings) => findings.filter(({ kind }) => kind === 'stuck');
+
+test.each([5, 9])('a call of %i s is not stuck', async (seconds) => {
+  const { watcher } = watch(inOneCall(0, seconds));
+  await watcher.activity(5000);
+  expect([stuckIn(await watcher.findingsSoFar()), stuckIn(await watcher.findings())]).toEqual([[], []]);
+});
+
+test.each([0, 3])('a call that begins at %i s is stuck ten seconds later', async (from) => {
+  const { watcher } = watch(inOneCall(from, Infinity));
+  await watcher.activity(5000 + from * 1000);
+  expect(stuckIn(await watcher.findings())).toMatchObject([{ evidence: expect.stringContaining('at least 10 s') }]);
+  expect(clock.nowMs).toBe(10_000 + from * 1000);
+});
+
 test("a stuck task's stack is taken once, and follows its evidence", async () => {
   const stuck = run({ busy: 1 }, { threads: [{}, { cycles: 0 }] });
   const { watcher, observe } = watch((seconds) => ({ ...stuck.at(seconds), stacks: { 2: '    at spin (a.js:1:1)' } }));

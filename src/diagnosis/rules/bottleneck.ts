@@ -2,6 +2,7 @@ import { counted, duration, percent } from '../../base/amounts.js';
 import type { Activity, ComponentActivity, TaskActivity } from '../activity.js';
 import { sumOf, topOf } from '../figures.js';
 import type { Rule } from '../finding.js';
+import { withFlags } from '../rebalance-command.js';
 import {
   boltsOf,
   IDLE_CORES,
@@ -62,5 +63,6 @@ function adviceFor(activity: Activity, bolt: ComponentActivity, task: TaskActivi
   const threadsEach = Math.min(Math.ceil(tasks / allWorkers), Math.ceil(machineOf(activity, task).cores));
   const moreThreads = !bolt.isolated && threadsEach > settings.threads ? ` --threads ${threadsEach}` : '';
   const name = /^[\w.-]+$/.test(bolt.id) ? bolt.id : 'NAME';
-  return `Give ${quoted(bolt.id)} ${counted(tasks, 'task')} in place of ${bolt.tasks.length}: --parallelism ${name}=${tasks}${moreThreads}`;
+  const how = withFlags(`--parallelism ${name}=${tasks}${moreThreads}`);
+  return `Give ${quoted(bolt.id)} ${counted(tasks, 'task')} in place of ${bolt.tasks.length}${how}`;
 }

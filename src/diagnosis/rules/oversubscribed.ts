@@ -3,6 +3,7 @@ import type { Activity, ComponentActivity } from '../activity.js';
 import type { Contender, MachineActivity } from '../cpu.js';
 import { sumOf, topOf } from '../figures.js';
 import type { Rule } from '../finding.js';
+import { withFlags } from '../rebalance-command.js';
 import { quoted } from './common.js';
 
 const demandOf = ({ cpu, starved }: Contender) => cpu + starved;
@@ -63,9 +64,12 @@ function blameExecutors({ components, settings, threads }: Activity, { workers, 
     return { component, advice };
   }
   if (running > whole) {
-    const flags = settings.workers > 0 ? `: --workers ${whole} --threads 1` : ', of one thread each.';
+    const flags = settings.workers > 0 ? withFlags(`--workers ${whole} --threads 1`) : ', of one thread each.';
     return { component, advice: `Run at most ${counted(whole, 'worker')} on this machine${flags}` };
   }
   const fewer = Math.max(1, Math.min(each, settings.threads - 1));
-  return { component, advice: `Run ${counted(fewer, 'thread')} in each worker, or add cores: --threads ${fewer}` };
+  return {
+    component,
+    advice: `Add cores, or run ${counted(fewer, 'thread')} in each worker${withFlags(`--threads ${fewer}`)}`,
+  };
 }

@@ -79,7 +79,8 @@ export class Endpoint {
     connections.delete(idle.destroy());
   }
 
-  private async replyTo({ url = '', method = '', headers }: IncomingMessage, guard: Guard): Promise<Reply> {
+  private async replyTo(request: IncomingMessage, guard: Guard): Promise<Reply> {
+    const { url = '', method = '', headers } = request;
     const route = this.routes.get(url.split('?')[0]);
     const refusal = guard.refusalOf(headers, route?.access ?? 'read');
     if (refusal !== null) return refusal;
@@ -88,7 +89,7 @@ export class Endpoint {
     const methods = route.access === 'change' ? ['POST'] : ['GET', 'HEAD'];
     if (!methods.includes(method)) return text(405, `Use ${methods[0]}`, { allow: methods.join(', ') });
     try {
-      return await route.answer();
+      return await route.answer(request);
     } catch (error) {
       return text(error instanceof WaterspoutError && error.code === 'STOPPED' ? 503 : 500, messageOf(error));
     }

@@ -39,6 +39,7 @@ export function engineFamilies(reading: Reading): Family[] {
     value: tuples,
   }));
   return [
+    family('epoch', 'It rises with each rebalance.', [{ labels: { topology: reading.name }, value: reading.epoch }]),
     ...taskFamilies(reading),
     family('edge_tuples_total', 'Tuples sent along an edge, once for each task that gets them.', edges),
     latencyFamily(reading),
@@ -68,8 +69,8 @@ function taskFamilies({ components, workers }: Reading): Family[] {
       chosen.flatMap((component) => component.tasks.flatMap((task) => samplesOf(component, task))),
     );
   };
-  const failures = ({ totals: { failed, timedOut, lost, expired } }: TaskReading, { kind }: ComponentReading) => ({
-    error: Math.max(0, failed - timedOut - lost - expired),
+  const failures = ({ totals: { errored, timedOut, lost, expired } }: TaskReading, { kind }: ComponentReading) => ({
+    error: errored,
     ...(kind === 'spout' ? { timeout: timedOut, lost } : { expired }),
   });
   const times = (
@@ -129,8 +130,10 @@ function latencyFamily({ components }: Reading): Family {
   return { ...latency, type: 'histogram', values };
 }
 
-function processFamilies({ threads, workers }: Reading): Family[] {
-  const known = (labels: Labels, value: number | undefined) => (value === undefined ? [] : [{ labels, value }]);
+/** A rebalance gives the numbers of threads and workers to others, with other totals. So each epoch has its own series. */
+function processFamilies({ threads, workers, epoch }: Reading): Family[] {
+  const known = (labels: Labels, value: number | undefined) =>
+    value === undefined ? [] : [{ labels: { ...labels, epoch }, value }];
   const ofThreads = (figureOf: (thread: Reading['threads'][number]) => number | undefined) =>
     threads.flatMap((each, thread) => known({ thread, worker: each.worker }, figureOf(each)));
   const ofSystem = (figure: 'cpuSeconds' | 'starvedSeconds') =>

@@ -1,9 +1,11 @@
 import { readFile } from 'node:fs/promises';
+import type { IncomingMessage } from 'node:http';
 import { join } from 'node:path';
 import { packageRoot } from '../base/package-root.js';
 import { type Overview, Watcher } from '../diagnosis/index.js';
 import { type App, WaterspoutError } from '../index.js';
 import type { Access } from './guard.js';
+import { rebalance } from './rebalance.js';
 import { json, type Reply, text } from './reply.js';
 
 /** The dashboard's rates are of this much time. Its first come sooner. */
@@ -13,7 +15,7 @@ const FIRST_OVERVIEW_MS = 400;
 export interface Route {
   /** A change takes POST, and all else GET. */
   readonly access: Access;
-  answer(): Reply | Promise<Reply>;
+  answer(request: IncomingMessage): Reply | Promise<Reply>;
 }
 
 /** By path. Until `starting` resolves, only the probes and the page itself have an answer. */
@@ -47,6 +49,7 @@ export function routesOf(starting: Promise<App>, stopTimeoutMs: number | undefin
     ['/overview', read(overview)],
     ['/activate', change('The spouts are active.', (app) => app.activate())],
     ['/deactivate', change('The spouts are paused.', (app) => app.deactivate())],
+    ['/rebalance', { access: 'change', answer: (request) => rebalance(started().app, request) }],
     ['/stop', change('The run has drained and stopped.', (app) => app.stop({ timeoutMs: stopTimeoutMs }))],
   ]);
 }

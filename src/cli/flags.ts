@@ -20,20 +20,29 @@ export interface RunFlags extends FluxOptions {
   readonly params?: Pairs;
 }
 
+/** What a rebalance can change. `defaults` are for the help. */
+export function sizeFlags(defaults?: Readonly<Record<'threads' | 'workers', string>>): Option[] {
+  const [threads, workers] = [defaults?.threads, defaults?.workers].map((text) => (text ? ` (default: ${text})` : ''));
+  return [
+    setting('--threads <count>', `executor threads per worker; 0 runs every task on the main thread${threads}`),
+    setting('--workers <count>', `worker processes; with 0 the run is one process${workers}`),
+    new Option('--parallelism <name=count>', "a component's number of tasks; repeatable").argParser(
+      pairParser(numberOrText),
+    ),
+  ];
+}
+
+export function deadlineFlag(flag: string, description: string): Option {
+  return new Option(flag, `${description}, or Infinity`).argParser(parseDuration).default(30_000);
+}
+
 export function runFlags(): Option[] {
   return [
-    setting(
-      '--threads <count>',
-      'executor threads per worker; 0 runs every task on the main thread (default: the usable cores)',
-    ),
-    setting('--workers <count>', 'worker processes to start (default: 0, this process alone)'),
+    ...sizeFlags({ threads: 'the usable cores', workers: '0' }),
     new Option('--peers <host:port,...>', "every worker's address, to run as one of several peers").argParser((text) =>
       text.split(','),
     ),
     setting('--index <number>', 'which of the peers this is, from 0'),
-    new Option('--parallelism <name=count>', "a component's number of tasks; repeatable").argParser(
-      pairParser(numberOrText),
-    ),
     new Option('--param <key=value>', 'a string in params; repeatable').argParser(pairParser(String)),
     new Option('--params <json>', 'params of any type, as a JSON object').argParser(parseParams),
     setting('--message-timeout-ms <ms>', "how long a tuple's tree may take, or Infinity"),
@@ -57,9 +66,7 @@ export function runFlags(): Option[] {
     ...fluxFlags(),
     new Option('--dry-run', 'check the topology and the flags, print the plan, and exit'),
     new Option('--log-level <level>', 'the least level that is logged').choices(LOG_THRESHOLDS).default('info'),
-    new Option('--stop-timeout-ms <ms>', 'how long a drain may take after a signal, or Infinity')
-      .argParser(parseDuration)
-      .default(30_000),
+    deadlineFlag('--stop-timeout-ms <ms>', 'how long a drain may take after a signal'),
   ].map((flag) => flag.env(`WATERSPOUT_${flag.name().replaceAll('-', '_').toUpperCase()}`));
 }
 

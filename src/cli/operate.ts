@@ -1,10 +1,10 @@
 // The commands that look at a topology or steer a running one. Each loads its code only when it is the one that runs.
 
 import { type Command, Option } from 'commander';
+import type { Change } from '../base/options.js';
 import type { Finding } from '../diagnosis/index.js';
-import { type RunFlags, runFlags } from './flags.js';
-import { printable } from './printable.js';
-import { describeFailure } from './report.js';
+import { deadlineFlag, type RunFlags, runFlags, sizeFlags } from './flags.js';
+import { print } from './print.js';
 
 const ADDRESS = ['<[host:]port>', "the run's --admin address. Its token is taken from WATERSPOUT_ADMIN_TOKEN"] as const;
 const CHANGES = {
@@ -38,6 +38,17 @@ export function addOperatingCommands(program: Command): void {
       }),
     );
 
+  const rebalance = program
+    .command('rebalance')
+    .description("change a running topology's numbers of tasks, threads and workers")
+    .argument(...ADDRESS)
+    .action((address: string, { timeoutMs, ...change }: Change & { timeoutMs: number }) =>
+      print(async () => (await import('./admin-client.js')).requestRebalance(address, change, timeoutMs)),
+    );
+  // With no environment variables: those that the run was started with would undo an earlier rebalance.
+  for (const flag of sizeFlags()) rebalance.addOption(flag);
+  rebalance.addOption(deadlineFlag('--timeout-ms <ms>', 'how long it may take before it is called off'));
+
   for (const [change, description] of Object.entries(CHANGES)) {
     program
       .command(change)
@@ -55,13 +66,4 @@ function describeFindings(findings: readonly Finding[]): string {
       `${index + 1}. ${kind}: ${JSON.stringify(component)}\n   ${evidence.replaceAll('\n', '\n   ')}\n   → ${advice}`,
   );
   return paragraphs.join('\n\n') || 'No findings.';
-}
-
-/** It exits, because a topology's module may have left a timer or a socket open. */
-async function print(produce: () => Promise<string>): Promise<void> {
-  const [stream, text, code] = await produce().then(
-    (output) => [process.stdout, output, 0] as const,
-    (error) => [process.stderr, `waterspout: ${describeFailure(error)}`, 1] as const,
-  );
-  stream.on('error', () => {}).write(`${printable(text.trimEnd())}\n`, () => process.exit(code));
 }

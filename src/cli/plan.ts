@@ -1,6 +1,4 @@
 import { once } from 'node:events';
-import { resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { counted } from '../base/amounts.js';
 import { WaterspoutError } from '../base/errors.js';
 import { textLogger } from '../base/text-logger.js';
@@ -12,6 +10,7 @@ import type { Edge } from '../topology/graph.js';
 import type { Plan, TaskPlan } from '../topology/plan.js';
 import { optionsOf, type RunFlags } from './flags.js';
 import { loadRunnable } from './flux.js';
+import { actAsModule } from './module-arguments.js';
 import { mermaidOf } from './plan-mermaid.js';
 import { waysOf } from './plan-ways.js';
 
@@ -22,9 +21,7 @@ export async function showPlan(
   flags: RunFlags,
   asMermaid: boolean,
 ): Promise<string> {
-  const path = resolve(module);
-  process.argv.splice(1, Infinity, path, ...args);
-  const url = pathToFileURL(path).href;
+  const { path, url } = actAsModule(module, args);
   const stalled = once(process, 'beforeExit').then(() => {
     throw new WaterspoutError('FAILED', `${path} awaits a promise that nothing is left to settle.`);
   });

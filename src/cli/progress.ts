@@ -1,5 +1,6 @@
 import { fstatSync, writeSync } from 'node:fs';
 import { isatty } from 'node:tty';
+import { counted } from '../base/amounts.js';
 import type { App } from '../index.js';
 
 const REDRAW_MS = 250;
@@ -46,8 +47,7 @@ export class ProgressLine {
     const perSecond = ((tuples - this.last.tuples) * 1000) / (atMs - this.last.atMs);
     this.last = { tuples, atMs };
     if (!this.stopped && !this.printedSinceRedraw && this.cursorAtLineStart) {
-      const threads = app.threads === 1 ? '1 thread' : `${app.threads} threads`;
-      this.draw(`${formatCount(tuples)} tuples, ${formatCount(perSecond)}/s, ${threads}`);
+      this.draw(`${formatCount(tuples)} tuples, ${formatCount(perSecond)}/s, ${counted(app.threads, 'thread')}`);
     }
     this.printedSinceRedraw = false;
   }

@@ -1,5 +1,3 @@
-import { resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { inspect } from 'node:util';
 import type { AdminServer } from '../admin/index.js';
 import { systemClock } from '../base/clock.js';
@@ -11,6 +9,7 @@ import { startAdmin } from './admin.js';
 import { startDrpc } from './drpc.js';
 import { optionsOf, type RunFlags } from './flags.js';
 import { loadRunnable } from './flux.js';
+import { actAsModule } from './module-arguments.js';
 import { OwnOutput } from './own-output.js';
 import { canShowProgress, ProgressLine } from './progress.js';
 import { describeFailure } from './report.js';
@@ -36,15 +35,14 @@ export class Run {
   constructor(private readonly flags: RunFlags) {}
 
   begin(module: string, args: readonly string[]): void {
-    const path = resolve(module);
-    process.argv.splice(1, Infinity, path, ...args);
+    const { path, url } = actAsModule(module, args);
     if (canShowProgress(args)) this.progress = new ProgressLine();
     handleSignals((signal) => this.onSignal(signal));
     process.on('uncaughtException', (error) => {
       if (process.listenerCount('uncaughtException') === 1) this.fail(error);
     });
     process.on('beforeExit', () => this.fail(`${path} awaits a promise that nothing is left to settle.`));
-    this.exitAfter(this.runToEnd(pathToFileURL(path).href));
+    this.exitAfter(this.runToEnd(url));
   }
 
   private async runToEnd(moduleUrl: string): Promise<void> {
@@ -62,9 +60,8 @@ export class Run {
     if (this.exiting) return;
     this.starting = start(topology, options);
     const app = await this.starting;
-    started.resolve(app);
+    started.resolve(this.output.follow(app));
     this.hasStarted = true;
-    if (app.threads === 0) this.output.serveTasks();
     if (this.flags.drpc) this.drpc = await startDrpc(app, topology, this.flags.drpc, logger);
     this.progress?.follow(app);
     await app.done;

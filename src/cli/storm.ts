@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { runFlags } from './flags.js';
-import { describeFailure } from './report.js';
+import { print } from './print.js';
 import type { PackageFlags } from './storm-package.js';
 
 const SHARED_FLAGS = [
@@ -28,18 +28,9 @@ export function stormCommand(): Command {
     .option('--resource <path>', 'a file or folder that the tasks read; repeatable', collect)
     .option('--external <package>', 'a package to leave out of the bundle; repeatable', collect)
     .option('--node <command>', 'Node.js on the supervisors', 'node')
-    .action(packageAndExit);
+    .action((module: string, args: string[], flags: PackageFlags) =>
+      print(async () => (await import('./storm-package.js')).packageForStorm(module, args, flags)),
+    );
   for (const flag of runFlags()) if (SHARED_FLAGS.includes(flag.name())) pack.addOption(flag);
   return storm;
-}
-
-/** The module may have left a timer or a socket open. */
-async function packageAndExit(module: string, args: string[], flags: PackageFlags): Promise<void> {
-  try {
-    const { packageForStorm } = await import('./storm-package.js');
-    const report = await packageForStorm(module, args, flags);
-    process.stdout.write(report, () => process.exit(0));
-  } catch (error) {
-    process.stderr.write(`waterspout: ${describeFailure(error)}\n`, () => process.exit(1));
-  }
 }

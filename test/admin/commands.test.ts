@@ -9,8 +9,8 @@ import { ask, TOKEN } from './serve.js';
 
 const SCENARIOS = fileURLToPath(new URL('scenarios.mjs', import.meta.url));
 
-const cli = (args, token = TOKEN) =>
-  node([CLI, ...args.map(String)], { env: { ...process.env, WATERSPOUT_ADMIN_TOKEN: token } });
+const cli = (args, token = TOKEN, env = {}) =>
+  node([CLI, ...args.map(String)], { env: { ...process.env, ...env, WATERSPOUT_ADMIN_TOKEN: token } });
 
 async function runWithAdmin(scenario, ...flags) {
   const run = cli([
@@ -61,6 +61,23 @@ test('deactivate, activate and stop steer a run, and only with its token', async
     code: 1,
     stderr: expect.stringMatching(/No run answers.*--admin/),
   });
+}, 60_000);
+
+test('rebalance takes the flags of run but not its variables, and tells of a refusal', async () => {
+  const { port, ready } = await runWithAdmin('movable', '--threads', 1);
+  await ready();
+  const rebalance = (...flags) => cli(['rebalance', port, ...flags], TOKEN, { WATERSPOUT_THREADS: '3' }).ended;
+  expect(await rebalance('--parallelism', 'count=4', '--workers', 2, '--timeout-ms', 'Infinity')).toMatchObject({
+    code: 0,
+    stdout: 'The run now has 2 workers of 1 thread.\n  "source": 1 task\n  "count": 4 tasks\n',
+  });
+  for (const [flags, reason] of [
+    [[], /needs --parallelism, --threads or --workers/],
+    [['--threads', 'Infinity'], /threads.* must be.*Infinity/],
+    [['--parallelism', 'source=2'], /400.*A spout keeps its number of tasks/],
+  ]) {
+    expect(await rebalance(...flags)).toMatchObject({ code: 1, stdout: '', stderr: expect.stringMatching(reason) });
+  }
 }, 60_000);
 
 test.each(['stop', 'doctor'])('%s does not take some other server for a run', async (command) => {

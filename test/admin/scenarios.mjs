@@ -1,4 +1,4 @@
-import { blockUntil, each, numbers, opened, scenarios, sleep } from '../support/scenario.mjs';
+import { blockUntil, each, isOpen, numbers, opened, raise, scenarios, sleep } from '../support/scenario.mjs';
 
 export const ODD = 'a "b"\n\\c\u001b[2J';
 
@@ -14,6 +14,18 @@ export default scenarios(import.meta.url, {
       'sink',
       each(topology.spout('source', trickle()).shuffleGrouping(), () => {}, { parallelism: 2 }),
     );
+  },
+
+  /** "count" can be rebalanced, and fails to open while the gate "trouble" is open. */
+  movable(topology) {
+    const source = topology.spout('source', { ...trickle(), restartable: true });
+    const open = async (context) => {
+      if (isOpen(context, 'trouble')) raise('No database');
+      if (isOpen(context, 'slow')) await opened(context, 'go on');
+      const seen = context.counter('seen');
+      return { execute: ({ n }) => (n % 5 === 4 ? raise('Bad luck') : seen.add()) };
+    };
+    topology.bolt('count', { inputs: [source.fieldsGrouping('n')], restartable: true, parallelism: 2, open });
   },
 
   oddNames(topology) {

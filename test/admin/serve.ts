@@ -9,9 +9,9 @@ export const TOKEN = 'the-token-of-these-tests';
 export const bearer = (token = TOKEN) => ({ authorization: `Bearer ${token}` });
 
 /** `fetch` would not send a Host of our choice. */
-export async function ask(port, path, headers = {}, method = 'GET') {
+export async function ask(port, path, headers = {}, method = 'GET', body = undefined) {
   const [response] = await once(
-    request({ host: '127.0.0.1', port, path, method, headers, agent: false }).end(),
+    request({ host: '127.0.0.1', port, path, method, headers, agent: false }).end(body),
     'response',
   );
   return { status: response.statusCode, headers: response.headers, body: await text(response) };
@@ -27,7 +27,7 @@ export async function serve(build, scenario, { options = { threads: 1 }, ...admi
   return {
     ...{ run, started, server, port },
     get: (path, headers) => ask(port, path, headers),
-    post: (path, headers) => ask(port, path, headers, 'POST'),
+    post: (path, headers, body) => ask(port, path, headers, 'POST', body),
   };
 }
 

@@ -2,11 +2,11 @@
 
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { pathToFileURL } from 'node:url';
 import { textLogger } from '../../base/text-logger.js';
 import { type App, start, WaterspoutError } from '../../index.js';
 import { graphOf } from '../../topology/build-graph.js';
 import { loadRunnable } from '../flux.js';
+import { actAsModule } from '../module-arguments.js';
 import { OwnOutput } from '../own-output.js';
 import { describeFailure } from '../report.js';
 import { type Reading, readingOf, type Snapshot, type Timing } from './reading.js';
@@ -21,11 +21,11 @@ const NOTHING_EMITTED =
 const output = new OwnOutput(() => {});
 
 async function run({ module, args, flux, options: given, timing }: Trial): Promise<Outcome> {
-  process.argv.splice(1, Infinity, module, ...args);
-  const { topology, options } = await loadRunnable(pathToFileURL(module).href, flux, given, textLogger('info'));
+  const { url } = actAsModule(module, args);
+  const { topology, options } = await loadRunnable(url, flux, given, textLogger('info'));
   const graph = graphOf(topology);
   const app = await start(topology, options);
-  if (app.threads === 0) output.serveTasks();
+  output.follow(app);
   for (const { id, port } of graph.components) if (port?.kind === 'output') app.subscribe({ id }, () => {});
 
   const reading = await watch(app, timing);

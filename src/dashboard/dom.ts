@@ -19,6 +19,12 @@ export function svg(tag: string, attributes: Attributes = {}, ...children: Child
 
 export const byId = <E extends HTMLElement>(id: string): E => document.getElementById(id) as E;
 
+/** Puts a message in an element that is hidden while it has none. */
+export function tell(id: string, message: string | null): void {
+  byId(id).hidden = message === null;
+  byId(id).textContent = message;
+}
+
 export function show(id: string, ...children: Child[]): void {
   match(byId(id), html('div', {}, ...children));
 }

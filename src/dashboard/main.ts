@@ -1,9 +1,12 @@
 import type { Overview } from '../diagnosis/index.js';
 import { addToCharts } from './charts.js';
-import { notify, showControls, urlOf, wireControls } from './controls.js';
+import { showControls, wireControls } from './controls.js';
+import { tell } from './dom.js';
 import { showErrors } from './errors.js';
 import { showGraph } from './graph.js';
 import { showLoad } from './load.js';
+import { openRebalanceForm } from './rebalance.js';
+import { urlOf } from './requests.js';
 import { showFindings, showHeading, showTiles } from './summary.js';
 
 const POLL_MS = 1000;
@@ -14,7 +17,7 @@ let hasStopped = false;
 
 function showOverview(overview: Overview): void {
   const { activity, findings } = overview;
-  if (document.body.classList.contains('stale')) notify(null);
+  if (document.body.classList.contains('stale')) tell('notice', null);
   document.body.classList.remove('stale');
   latest = overview;
   hasStopped &&= activity.state === 'ended';
@@ -32,7 +35,7 @@ function showOverview(overview: Overview): void {
 function showSilence(reason: string): void {
   const state = hasStopped ? 'ended' : 'offline';
   document.body.classList.add('stale');
-  notify(hasStopped ? 'The run has drained and stopped.' : reason);
+  tell('notice', hasStopped ? 'The run has drained and stopped.' : reason);
   showControls(state);
   if (latest !== null) showHeading(latest.activity, state);
 }
@@ -54,8 +57,11 @@ async function keepPolling(): Promise<void> {
   setTimeout(keepPolling, POLL_MS);
 }
 
-wireControls(() => {
-  hasStopped = true;
-});
+wireControls(
+  () => latest && openRebalanceForm(latest.activity),
+  () => {
+    hasStopped = true;
+  },
+);
 addEventListener('resize', () => latest && showGraph(latest));
 void keepPolling();

@@ -3,6 +3,7 @@
 import { amount, counted, duration } from '../base/amounts.js';
 import { sumOf } from '../diagnosis/figures.js';
 import type { Activity, Finding, Overview } from '../diagnosis/index.js';
+import { adviceFor } from '../diagnosis/rebalance-command.js';
 import { html, show } from './dom.js';
 import { totalsOf } from './totals.js';
 
@@ -55,7 +56,8 @@ export function showFindings(findings: Overview['findings']): void {
   else show('findings', ...findings.map(findingCard));
 }
 
-function findingCard({ kind, component, evidence, advice }: Finding): HTMLElement {
+function findingCard(finding: Finding): HTMLElement {
+  const { kind, component, evidence } = finding;
   const [measured, ...stack] = evidence.split('\n');
   return html(
     'article',
@@ -63,6 +65,6 @@ function findingCard({ kind, component, evidence, advice }: Finding): HTMLElemen
     html('h3', {}, html('span', { class: 'kind' }, kind), component),
     html('p', {}, measured),
     stack.length > 0 && html('pre', {}, stack.map((frame) => frame.trim()).join('\n')),
-    html('p', { class: 'advice' }, advice),
+    html('p', { class: 'advice' }, adviceFor(location.host, finding)),
   );
 }

@@ -87,6 +87,35 @@ describe.skipIf(chromiumPath === undefined)('in Chromium', { timeout: 60_000 }, 
     await page.getByText('The run has drained and stopped.').waitFor();
   });
 
+  test('the form sends only what was changed, shows a refusal as text, and the page follows the new plan', async () => {
+    const { page, run, problems } = await open('markup', { token: TOKEN });
+    const press = (name) => page.getByRole('button', { name }).click();
+    const bodies = [];
+    page.on('request', (request) => request.method() === 'POST' && bodies.push(request.postData()));
+    const values = () => page.locator('#sizes input').evaluateAll((all) => all.map(({ value }) => value));
+    await press('Rebalance');
+    expect(await values()).toEqual(['1', '0', '1', '1']);
+    await page.getByLabel(`Tasks of ${MARKUP} bolt`).fill('2');
+    await press('Apply');
+    await page.getByLabel('Admin token').fill(TOKEN);
+    await press('Continue');
+    expect(await page.getByRole('alert').innerText()).toMatch(/refused.*<img src=x.*would be lost/);
+
+    await page.getByLabel(`Tasks of ${MARKUP} bolt`).fill('1');
+    await page.getByLabel('Tasks of __proto__').fill('3');
+    await page.getByLabel('Threads').fill('2');
+    await press('Apply');
+    await page.getByText('5 tasks · 2 threads').waitFor();
+    expect([bodies.at(-1), run.app.threads]).toEqual(['{"threads":2,"parallelism":{"__proto__":3}}', 2]);
+    expect(await page.locator('.node', { hasText: '__proto__' }).textContent()).toContain('bolt ×3');
+    expect(await page.locator('#load tbody tr:last-child g').count()).toBe(3);
+    expect(await page.locator('.tile b').first().textContent()).toMatch(/^[1-9]/);
+    expect(await page.locator('#throughput .u-value').nth(1).textContent()).toMatch(/^[1-9]/);
+    await press('Rebalance');
+    expect(await values()).toEqual(['2', '0', '1', '3']);
+    expect([await page.locator('img').count(), await page.getByRole('alert').count(), problems]).toEqual([0, 0, []]);
+  });
+
   test("beyond loopback the browser's password is the token, for the buttons too", async () => {
     const httpCredentials = { username: '', password: TOKEN };
     const { page } = await open('markup', { listen: '0.0.0.0:0', token: TOKEN }, { httpCredentials });

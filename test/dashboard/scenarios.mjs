@@ -20,13 +20,13 @@ export default scenarios(import.meta.url, {
   markup(topology) {
     const source = topology.spout(
       `${MARKUP} spout`,
-      paced(4, () => `${MARKUP} key`),
+      paced(4, () => `${MARKUP} key`, { restartable: true }),
     );
     const failSome = ({ n }) => {
       if (n % 100 === 0) throw new Error(`${MARKUP} error`);
     };
     topology.bolt(`${MARKUP} bolt`, each(source.fieldsGrouping('key'), failSome));
-    const cycle = topology.bolt('__proto__', each(source.shuffleGrouping(), idle));
+    const cycle = topology.bolt('__proto__', each(source.shuffleGrouping(), idle, { restartable: true }));
     cycle.addInput(cycle.shuffleGrouping());
   },
 

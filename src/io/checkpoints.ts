@@ -1,31 +1,31 @@
-import { AckedPrefix } from '../base/acked-prefix.js';
 import type { SpoutContext } from '../index.js';
-import type { Position, SourceBlock } from './share-reader.js';
-import { CHANGED, cannotRead, type Source } from './sources.js';
+import { AckedPrefix } from './acked-prefix.js';
+import { type FileStart, type Handover, handoverOf, placeOf } from './resumption.js';
+import type { SourceBlock } from './share-reader.js';
+import type { Source } from './sources.js';
 
-/** Where a task begins: after what the task before it had had acked. Throws if that place is in another text now. */
-export function restoredPosition({ restored }: SpoutContext, sources: readonly Source[]): Position {
-  if (typeof restored !== 'string') return { fileIndex: 0, offset: 0 };
-  const [fileIndex, offset, inode] = restored.split(':').map(Number);
-  const source = sources[fileIndex];
-  const isIntact = source.kind !== 'splittable' || (source.inode === inode && offset <= source.sizeBytes + 1);
-  if (!isIntact) throw cannotRead('FATAL', source.path, new Error(CHANGED));
-  return { fileIndex, offset };
-}
-
-/** Notes the position of the oldest line that is not acked. It is a string, because an object would be cloned. */
+/** Notes the place of the oldest line that is not acked. */
 export class Checkpoints {
   private readonly prefix = new AckedPrefix();
-  /** The files from that line's on. */
-  private readonly files: Pick<SourceBlock, 'source' | 'origin'>[] = [];
+  /** From that line's on. */
+  private readonly files: FileStart[];
 
-  constructor(private readonly context: SpoutContext) {
-    if (context.restored !== undefined) context.checkpoint(context.restored);
+  constructor(
+    private readonly context: SpoutContext,
+    private readonly sources: readonly Source[],
+  ) {
+    const { ids = [], files = [] } = handoverOf(context)?.pending ?? {};
+    this.files = [...files];
+    for (const id of ids) this.prefix.add(id);
+  }
+
+  get pending(): Handover['pending'] {
+    return { ids: this.prefix.pending, files: this.files };
   }
 
   /** Before the first line of each file. */
   enter({ source, origin }: SourceBlock): void {
-    this.files.push({ source, origin });
+    if (this.files.at(-1)?.fileIndex !== source.index) this.files.push({ fileIndex: source.index, origin });
   }
 
   sent(id: number): void {
@@ -37,7 +37,7 @@ export class Checkpoints {
     const { files } = this;
     const { end } = this.prefix;
     while (files.length > 1 && files[1].origin <= end) files.shift();
-    const [{ source, origin }] = files;
-    this.context.checkpoint(`${source.index}:${end - origin}:${source.inode}`);
+    const [{ fileIndex, origin }] = files;
+    this.context.checkpoint(placeOf({ source: this.sources[fileIndex], origin }, end));
   }
 }

@@ -39,7 +39,13 @@ export function fileDefinition<F extends Fields, S extends Named>(
       const sources = await inspect(paths, format.encoding);
       const stream = restartable && sources.find(({ kind }) => kind === 'stream');
       if (stream) throw invalid(`${stream.path} became a pipe or device after the spout was defined. Create it first`);
-      return new FileTask(sources, format, emitLine, context, restartable ? new Checkpoints(context) : undefined);
+      return new FileTask(
+        sources,
+        format,
+        emitLine,
+        context,
+        restartable ? new Checkpoints(context, sources) : undefined,
+      );
     },
   };
 }

@@ -1,18 +1,20 @@
 import type { WaterspoutError } from '../base/errors.js';
 import type { SpoutContext } from '../index.js';
 import type { TextFormat } from './block-cutter.js';
-import { type Checkpoints, restoredPosition } from './checkpoints.js';
+import type { Checkpoints } from './checkpoints.js';
 import { LineCursor } from './line-cursor.js';
 import { isBadLine, lineNumberAt, placed } from './line-errors.js';
 import { ReadAhead } from './read-ahead.js';
 import type { ReadBuffers } from './read-buffers.js';
+import { type Handover, handoverOf, placeOf, restoredPosition } from './resumption.js';
 import { ShareReader, type SourceBlock } from './share-reader.js';
 import type { Source } from './sources.js';
 
 /** Two reads, each of which gives a block and the line that straddles its start. */
 const BLOCKS_AHEAD = 4;
 
-export interface Ending {
+interface Output {
+  readonly full: boolean;
   end(error?: unknown): void;
 }
 
@@ -25,9 +27,11 @@ export type EmitLine<Out> = (
 ) => boolean;
 
 /** One task of a file spout. A line's message id is its byte offset, were all the files laid end to end. */
-export class FileTask<Out extends Ending> {
+export class FileTask<Out extends Output> {
   /** Left out unless there are checkpoints, so that the engine has nothing to call. */
   readonly ack?: (id: unknown) => void;
+  /** Left out if some of its input can be read only once. */
+  readonly handOver?: () => Handover;
   private readonly stopping = new AbortController();
   private readonly blocks: ReadAhead<SourceBlock>;
   private readonly buffers: ReadBuffers;
@@ -35,6 +39,8 @@ export class FileTask<Out extends Ending> {
   private cursor: LineCursor;
   private source: Source | undefined;
   private origin = 0;
+  /** Lines with lower ids have been emitted. A file that cannot be split is read from its start, and they are skipped. */
+  private nextId = 0;
   private counting: Promise<unknown> | undefined;
 
   constructor(
@@ -45,10 +51,13 @@ export class FileTask<Out extends Ending> {
     private readonly checkpoints: Checkpoints | undefined,
   ) {
     const reader = new ShareReader(sources, format, context, this.stopping.signal);
-    this.blocks = new ReadAhead(reader.blocks(restoredPosition(context, sources)), BLOCKS_AHEAD);
+    const from = restoredPosition(context, sources);
+    if (from.origin !== undefined) this.nextId = from.origin + from.offset;
+    this.blocks = new ReadAhead(reader.blocks(from), BLOCKS_AHEAD);
     this.buffers = reader.buffers;
     this.cursor = new LineCursor(format);
     if (checkpoints) this.ack = (id) => checkpoints.ack(id as number);
+    if (sources.every(({ kind }) => kind !== 'stream')) this.handOver = () => this.handover(context);
     context.signal.addEventListener('abort', () => this.stopping.abort(), { signal: this.stopping.signal });
   }
 
@@ -65,7 +74,8 @@ export class FileTask<Out extends Ending> {
     try {
       for (let line = cursor.next(); line !== undefined; line = cursor.next()) {
         const id = this.origin + cursor.offset;
-        if (this.emitLine(line, id, out, this)) {
+        if (id >= this.nextId && this.emitLine(line, id, out, this)) {
+          this.nextId = id + 1;
           this.checkpoints?.sent(id);
           return undefined;
         }
@@ -94,7 +104,15 @@ export class FileTask<Out extends Ending> {
     if (signal.aborted) return;
     if (next.done) return out.end();
     this.enter(next.value);
-    return this.nextTuple(out);
+    return out.full ? undefined : this.nextTuple(out);
+  }
+
+  private handover(context: SpoutContext): Handover {
+    const { source, origin } = this;
+    const pending = this.checkpoints?.pending;
+    if (source !== undefined) return { place: placeOf({ source, origin }, this.nextId), origin, pending };
+    // It has read nothing yet, and passes on what it was given.
+    return { ...(handoverOf(context) ?? { place: context.restored as string | undefined }), pending };
   }
 
   private enter(block: SourceBlock): void {

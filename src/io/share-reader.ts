@@ -15,6 +15,8 @@ export interface SourceBlock extends Block {
 export interface Position {
   readonly fileIndex: number;
   readonly offset: number;
+  /** That file's, if an earlier task has settled it. */
+  readonly origin?: number | undefined;
 }
 
 /** Reads one task's share of the files, with one descriptor open at a time. */
@@ -32,6 +34,7 @@ export class ShareReader {
   async *blocks(from: Position): AsyncGenerator<SourceBlock, void> {
     let origin = 0;
     for (const source of this.sources) {
+      if (source.index === from.fileIndex) origin = from.origin ?? origin;
       let sizeBytes = source.sizeBytes;
       try {
         for await (const { offset, bytes } of this.blocksOf(source, from)) {

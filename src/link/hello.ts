@@ -7,7 +7,7 @@ import { HelloTable } from './hello-table.js';
 import type { Hello } from './socket-types.js';
 
 /** Raise it with any change to what crosses a link: packets, frames, batches or control messages. */
-export const PROTOCOL_VERSION = 1;
+export const PROTOCOL_VERSION = 2;
 
 /** With the other fields, it must fit the 4 KiB that a stranger may send. */
 const MAX_FINGERPRINT_BYTES = 3072;

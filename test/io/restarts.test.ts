@@ -2,7 +2,7 @@ import { appendFileSync, renameSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { AckedPrefix } from '../../src/base/acked-prefix.js';
+import { AckedPrefix } from '../../src/io/acked-prefix.js';
 import { jsonLines, lines } from '../../src/io/index.js';
 import { encode, fifo, file, folder, linesOf, numbered, openTask, runTask, textOf } from './harness.js';
 
@@ -64,7 +64,7 @@ test('a new task goes on from the oldest line that was not acked', async () => {
         for (const id of task.ids.filter((_, index) => !unacked.includes(index)).reverse()) task.spout.ack(id);
         await task.spout.close();
         left = left.slice(Math.min(sent, ...unacked));
-        restored = task.checkpoint;
+        restored = task.checkpoint ?? restored;
       }
       expect(linesOf(await runTask(definition, { parallelism, restored }))).toEqual(left);
     }),

@@ -1,3 +1,4 @@
+import { lines } from 'waterspout/io';
 import { bolt, each, isFirstTime, isOpen, note, opened, raise, scenarios, sleep } from '../support/scenario.mjs';
 import { counter, endless } from './parts.mjs';
 
@@ -87,7 +88,17 @@ export default scenarios(import.meta.url, {
     topology.bolt('sink', bolt(router.directGrouping(), openSink, { restartable: true }));
   },
 
-  /** The third new task to open kills its thread, once. */
+  /** It takes a line in each millisecond, until the gate "go on" opens. */
+  file(topology, { folder }) {
+    const text = topology.spout('text', lines(`${folder}/text`, { parallelism: 2, maxSpoutPending: 5 }));
+    const take = ({ line }, _out, context) => {
+      note(context, 'line', line);
+      return isOpen(context, 'go on') ? undefined : sleep(1);
+    };
+    topology.bolt('take', each(text.shuffleGrouping(), take, { restartable: true }));
+  },
+
+  /** Its bolt kills its thread once, at the moment that `when` names. */
   deaths(topology, { when }) {
     const source = topology.spout('source', endless({ retry: { attempts: 9, backoffMs: 1 } }));
     const open = (context) => ({

@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from 'vitest';
 import { rejectionOf, testsOf } from '../support/placements.js';
 import { range } from '../support/scenario.mjs';
@@ -49,6 +51,20 @@ onThreads(1, 'and through changes of threads and workers, up and down', async ({
     expect(reading.components[0].tasks).toHaveLength(2);
   }
   await expectExact(run);
+});
+
+onThreads(1, 'a file spout moves with no line repeated, and needs no retry', async ({ prepare }) => {
+  const text = range(20_000).map(String);
+  const run = prepare('file');
+  writeFileSync(join(run.folder, 'text'), text.join('\n'));
+  await run.start();
+  for (const change of [{ threads: 2 }, { workers: 1 }, { workers: 0, threads: 0 }]) {
+    await flows(run, 'take');
+    await run.app.rebalance(change);
+  }
+  run.open('go on');
+  await run.app.done;
+  expect(run.values('line').sort((one, other) => one - other)).toEqual(text);
 });
 
 onThreads(2, 'tasks that need not change are not replaced, and keep their ids', async ({ launch }) => {

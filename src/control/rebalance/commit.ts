@@ -29,14 +29,15 @@ export async function commit(governor: Governor, next: Run): Promise<void> {
     next.board.inherit(run.board);
     const discharged = roster.keepOnly(next.plan);
     governor.adopt(next);
-    await roster.tell(async (member, executor) => {
+    const entered = roster.tell(async (member, executor) => {
       await member.change(
         'enter',
         parcels.filter(({ to }) => to === executor),
       );
     });
-    recovery.catchUp(unsaved);
     const activated = roster.tell((member) => member.setActive(governor.isActive));
+    await entered;
+    recovery.catchUp(unsaved);
     if (!(await within(governor, RETIRE_MS, discharged))) roster.abandonDischarged();
     await Promise.all([crew.tidy?.(), activated]);
   } catch (error) {

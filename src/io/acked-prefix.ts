@@ -23,6 +23,10 @@ export class AckedPrefix {
     return this.ids.length;
   }
 
+  get pending(): number[] {
+    return this.ids.filter((_, index) => !this.acked[index]);
+  }
+
   add(id: number): void {
     this.ids.push(id);
     this.acked.push(false);

@@ -1,5 +1,6 @@
 import { type Case, type Figure, OURS } from '../harness/case.js';
 import { trial } from '../harness/launch.js';
+import { rebalanceStorm } from '../rebalance/storm.js';
 import type { AfterwardsParams } from '../subjects/rebalance/afterwards.js';
 import type { GrowthParams } from '../subjects/rebalance/growth.js';
 import type { PauseParams } from '../subjects/rebalance/pauses.js';
@@ -26,6 +27,18 @@ function pauses(name: string, params: PauseParams, limitMs?: number): Case {
     },
   };
 }
+
+const againstStorm: Case = {
+  name: 'Storm, from two counting executors to four with no wait',
+  runs: 1,
+  subjects: {
+    async storm() {
+      const { pauseMs, lostCounts } = await rebalanceStorm();
+      return { pause: pauseMs, 'counts lost': lostCounts };
+    },
+  },
+  figures: { pause: MS, 'counts lost': { unit: 'words' } },
+};
 
 const after = (changes: number) => trial<AfterwardsParams>('rebalance/afterwards', { ...SMALL, ...TIMING, changes });
 
@@ -55,6 +68,7 @@ export const rebalance: Case[] = [
   pauses('no state, workers too', { ...SMALL, keepsState: false, changes: 50, mostWorkers: 2 }, 50),
   pauses('10,000 keys', { ...SMALL, changes: 50, mostWorkers: 2 }),
   pauses('a million keys', { distinctWords: 1_000_000, keepsState: true, changes: 12, mostWorkers: 2 }, 1000),
+  againstStorm,
   afterwards,
   growth,
 ];

@@ -1,10 +1,8 @@
 import { EventEmitter } from 'node:events';
 import type { Clock } from '../base/clock.js';
-import { type Failure, WaterspoutError } from '../base/errors.js';
+import { WaterspoutError } from '../base/errors.js';
 import type { Change } from '../base/options.js';
-import { messageOf } from '../base/preview.js';
-import { deferred, isThenable } from '../base/promises.js';
-import type { Logger } from '../base/settings.js';
+import { deferred } from '../base/promises.js';
 import type { Abilities } from '../executor/commands.js';
 import { Collector, type Metrics } from '../metrics/collector.js';
 import { Observer } from '../metrics/observer.js';
@@ -14,6 +12,7 @@ import { tasksOn } from '../topology/plan.js';
 import type { Crew, CrewEvents, Death } from './crew.js';
 import { Drain } from './drain.js';
 import { Ending } from './ending.js';
+import { HookCalls, type Hooks } from './hooks.js';
 import { ending, type Governor } from './rebalance/governor.js';
 import { Rebalancer } from './rebalance/rebalancer.js';
 import { type Overseer, Recovery } from './recovery.js';
@@ -21,12 +20,6 @@ import { Interrupted, Roster } from './roster.js';
 import type { Polling } from './settle.js';
 
 export const DEFAULT_STOP_MS = 30_000;
-
-/** The host's own callbacks. */
-export interface Hooks {
-  readonly logger: Logger;
-  readonly onFailure: ((failure: Failure) => void) | null;
-}
 
 /** Leads a run from its start to its end, and hears all that its tasks report. */
 export class Coordinator
@@ -50,8 +43,7 @@ export class Coordinator
   private isDraining = false;
   /** Changes of `isActive` and rebalances take turns. This is the end of the latest. */
   private switched: Promise<void> = Promise.resolve();
-  /** What the host's async callbacks have returned. A run is not over while one of them could still fail it. */
-  private readonly pendingHooks = new Set<Promise<unknown>>();
+  private readonly hookCalls = new HookCalls((error) => this.fail(error));
 
   constructor(
     public run: Run,
@@ -196,9 +188,9 @@ export class Coordinator
       this.fail(new WaterspoutError('FATAL', report.message, report));
     } else if (report.type === 'failure') {
       if (onFailure === null) this.fail(new WaterspoutError('FATAL', report.message, report));
-      else this.callHook('onFailure', () => onFailure(report.failure));
+      else this.hookCalls.call('onFailure', () => onFailure(report.failure));
     } else if (report.type === 'log') {
-      this.callHook('The logger', () => logger[report.level](report.fields, report.message));
+      this.hookCalls.call('The logger', () => logger[report.level](report.fields, report.message));
     } else if (report.type === 'checkpoint') this.checkpoints.set(report.task, report.position);
     else if (report.type === 'untracked') this.untracked.add(report.task);
     else if (report.type === 'series') this.collector.add(report.series);
@@ -245,7 +237,7 @@ export class Coordinator
       if (this.expectsInput) continue;
       // A restarted spout may have more to emit, so an interrupted drain first asks again whether the input is over.
       if (!(await completes(drain.run()))) continue;
-      await Promise.all(this.pendingHooks);
+      await this.hookCalls.settled();
       this.ending.close();
     }
   }
@@ -269,21 +261,6 @@ export class Coordinator
   private get tooLate(): string | null {
     if (this.drain === null) return 'it had not started yet';
     return this.isClosing || this.drain.hasFinished ? 'it was already finishing' : null;
-  }
-
-  private callHook(name: string, hook: () => unknown): void {
-    const fail = (cause: unknown) =>
-      this.fail(new WaterspoutError('FATAL', `${name} threw: ${messageOf(cause)}`, { cause }));
-    try {
-      const result = hook();
-      if (!isThenable(result)) return;
-      const pending: Promise<unknown> = Promise.resolve(result)
-        .catch(fail)
-        .then(() => this.pendingHooks.delete(pending));
-      this.pendingHooks.add(pending);
-    } catch (cause) {
-      fail(cause);
-    }
   }
 }
 

@@ -4,7 +4,7 @@ import { Board } from '../metrics/board.js';
 import type { Run } from '../task/runtime.js';
 import { graphOf } from '../topology/build-graph.js';
 import { makePlan } from '../topology/planner.js';
-import type { Hooks } from './coordinator.js';
+import type { Hooks } from './hooks.js';
 
 /** Checks a topology and its options, and plans the run. Nothing has started yet. */
 export function prepareRun(topology: unknown, options: unknown): { run: Run; hooks: Hooks } {

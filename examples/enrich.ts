@@ -19,6 +19,7 @@ const enriched = topology.bolt('look-up', {
   output: { order: 'int32', country: 'string' },
   // One request at a time would take nearly a minute.
   concurrency: 50,
+  restartable: true,
   async open({ signal }) {
     const directory = await startDirectory();
     return {
@@ -35,11 +36,13 @@ const enriched = topology.bolt('look-up', {
 
 topology.bolt('print', {
   inputs: [enriched.localOrShuffleGrouping()],
+  restartable: true,
   open: () => ({ execute: ({ order, country }) => console.log(`${order}\t${country}`) }),
 });
 
 topology.bolt('give-up', {
   inputs: [orders.deadLetters.globalGrouping()],
+  restartable: true,
   open: () => ({
     execute: ({ tuple, failure }) =>
       console.log(`${tuple.order}\tgiven up after ${failure.attempt} attempts: ${failure.message}`),

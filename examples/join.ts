@@ -47,9 +47,8 @@ const joined = topology.bolt('join', {
     const waiting = context.state<Waiting, number>();
 
     function expire(nowMs: number): void {
-      // A Map keeps the order of arrival, so the oldest come first.
       for (const [id, { side, input, expiresAtMs }] of waiting) {
-        if (expiresAtMs > nowMs) break;
+        if (expiresAtMs > nowMs) continue;
         input.to('unmatched').emit({ id, from: side.from });
         input.ack();
         waiting.delete(id);
@@ -79,6 +78,7 @@ const joined = topology.bolt('join', {
 
 topology.bolt('print', {
   inputs: [joined.globalGrouping().as('joined'), joined.stream('unmatched').globalGrouping().as('unmatched')],
+  restartable: true,
   open: () => ({
     execute({ from, tuple }) {
       if (from === 'joined') console.log(`${tuple.id}\t${tuple.item}, paid with ${tuple.cents} cents`);

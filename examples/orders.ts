@@ -15,13 +15,14 @@ const orders = topology.spout('orders', {
   restartable: true,
   open(context) {
     const rejected = context.counter('rejected');
-    let id = 0;
+    let id = (context.restored as number | undefined) ?? 0;
     return {
       nextTuple(out) {
         id++;
         out.emit({ id, country: COUNTRIES[id % COUNTRIES.length], cents: (id * 7919) % 20_011 }, id);
       },
       fail: () => rejected.add(),
+      handOver: () => id,
     };
   },
 });

@@ -1,10 +1,10 @@
 // Users' own data, as a rebalance carries it. V8's serializer keeps shared and circular references, which a `value`
 // field does not. But it changes some things in silence, so all is inspected first.
 
-import { isDataView, isTypedArray } from 'node:util/types';
+import { isDataView, isProxy, isTypedArray } from 'node:util/types';
 import { DefaultDeserializer, serialize } from 'node:v8';
 import { kindOf, type Properties } from './value/kind.js';
-import { deeper, unsupported } from './value/unsupported.js';
+import { deeper, UnsupportedValue, unsupported } from './value/unsupported.js';
 
 /** Half of what one message between processes may hold. */
 export const MAX_CARGO_BYTES = 512 * 2 ** 20;
@@ -33,6 +33,7 @@ export class Cargo<Guest extends object = never> {
     if (typeof value === 'function' || typeof value === 'symbol') throw unsupported(value);
     if (typeof value !== 'object' || value === null || this.seen.has(value)) return;
     this.seen.add(value);
+    if (isProxy(value)) throw new UnsupportedValue('a Proxy');
     if (this.isGuest(value)) this.guests.push(value);
     else if (ArrayBuffer.isView(value)) this.bytes += value.byteLength;
     else for (const part of this.partsOf(value)) this.inspect(part, deeper(depth));

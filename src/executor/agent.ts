@@ -11,7 +11,7 @@ import type { Run } from '../task/runtime.js';
 import type { ComponentNode } from '../topology/graph.js';
 import { tasksOn } from '../topology/plan.js';
 import { Changeover } from './changeover.js';
-import type { Abilities, Commands, Epoch, Settling, Steps, Tally } from './commands.js';
+import type { Abilities, Commands, Epoch, Settling, Steps, Survey, Tally } from './commands.js';
 import { DutyLoop } from './duty-loop.js';
 import { Executor, type Surroundings } from './executor.js';
 import { idlerFor } from './idler.js';
@@ -105,10 +105,13 @@ export class Agent implements Commands {
     this.loop.wake();
   }
 
-  async survey(): Promise<number[]> {
-    const { spouts, bolts } = this.executor;
-    const tasks = [...spouts.filter(({ spout }) => spout.handOver), ...bolts.filter(({ state }) => state !== null)];
-    return tasks.map(({ node }) => node.index);
+  async survey(): Promise<Survey> {
+    const { spouts, bolts, tasks } = this.executor;
+    const handing = [...spouts.filter(({ spout }) => spout.handOver), ...bolts.filter(({ state }) => state !== null)];
+    return {
+      handOver: handing.map(({ node }) => node.index),
+      countsKnown: tasks.flatMap(({ node, countsKnown }) => [...countsKnown].map((of) => [node.index, of] as const)),
+    };
   }
 
   async prepare({ plan, settings, memory }: Epoch, ends: ReadonlyMap<number, LinkEnd>): Promise<Abilities> {
@@ -125,7 +128,7 @@ export class Agent implements Commands {
   change<Step extends keyof Steps>(step: Step, ...args: Parameters<Steps[Step]>): ReturnType<Steps[Step]> {
     const { changeover } = this;
     if (step === 'enter' || step === 'cancel') this.changeover = null;
-    // It has replaced one that died in the rebalance, or has closed, and has nothing to give or undo.
+    // It has replaced one that died in the rebalance, or has closed. Only the steps that undo can reach it, with nothing to do.
     if (changeover === null) return Promise.resolve([]) as ReturnType<Steps[Step]>;
     return Reflect.apply(changeover[step], changeover, args);
   }

@@ -5,11 +5,12 @@ import type { BoltTask } from '../task/bolt-task.js';
 import { checkWeight, immovable } from '../task/immovable.js';
 import { Manifest } from '../task/manifest.js';
 import type { Run } from '../task/runtime.js';
-import { inspectSpout, type SpoutParcel, tuplesAnchoring, unpackSpout } from '../task/spout-parcel.js';
+import { Shelf } from '../task/shelf.js';
+import { inspectSpout, type SpoutParcel, tuplesAnchoring, unpackSpout, whyAnchored } from '../task/spout-parcel.js';
 import type { SpoutTask } from '../task/spout-task.js';
 import type { Task } from '../task/task.js';
 import { isKept, tasksOn } from '../topology/plan.js';
-import type { Holds, Steps } from './commands.js';
+import type { Holds, Steps, Unseating } from './commands.js';
 import type { Executor } from './executor.js';
 import { type Parcel, packParcels, unpackParcels } from './parcels.js';
 
@@ -57,12 +58,18 @@ export class Changeover implements Steps {
     executor.isPaused = executor.isDraining = true;
     executor.wake();
     for (const spout of executor.spouts) if (!this.isLeaving(spout)) spout.diversion.begin();
+    for (const bolt of executor.bolts) if (bolt.node.port?.kind === 'output') Shelf.putBefore(bolt);
     await Promise.all(this.leavingSpouts.map((spout) => spout.setActive(false)));
   }
 
   async holds(): Promise<Holds> {
     const spouts = this.leavingSpouts.filter((spout) => tuplesAnchoring(spout) > 0);
-    const counts = [...spouts.map(tuplesAnchoring), ...this.executor.bolts.map((bolt) => this.looseInputsOf(bolt))];
+    const pulls = this.leavingSpouts.filter((spout) => spout.isPulling).length;
+    const counts = [
+      pulls,
+      ...spouts.map(tuplesAnchoring),
+      ...this.executor.bolts.map((bolt) => this.looseInputsOf(bolt)),
+    ];
     return { count: counts.reduce((sum, count) => sum + count, 0), spouts: spouts.map(({ node }) => node.index) };
   }
 
@@ -89,13 +96,13 @@ export class Changeover implements Steps {
     }
   }
 
-  async unseat(): Promise<SpoutParcel[] | { anchored: number; tuples: number }> {
+  async unseat(): Promise<Unseating> {
     const { executor, leavingSpouts } = this;
-    const anchored = leavingSpouts.find((spout) => tuplesAnchoring(spout) > 0);
-    if (anchored) return { anchored: anchored.id, tuples: tuplesAnchoring(anchored) };
+    const anchors = leavingSpouts.flatMap((spout) => whyAnchored(spout) ?? []);
+    if (anchors.length > 0) return { parcels: [], anchors };
     const parcels = leavingSpouts.map(inspectSpout).map((pack) => pack());
     await executor.closeTasks(leavingSpouts);
-    return parcels;
+    return { parcels, anchors };
   }
 
   async seat(parcels: readonly SpoutParcel[], checkpoints: ReadonlyMap<number, unknown>): Promise<void> {
@@ -112,10 +119,11 @@ export class Changeover implements Steps {
   async leave(): Promise<Parcel[]> {
     const { executor } = this;
     const leaving = executor.bolts.filter((bolt) => this.isLeaving(bolt));
-    // What these have gathered is not in any `state`, and a tick is their way to pass it on.
-    await Promise.all(leaving.map((bolt) => bolt.node.restartable && bolt.phases.lastTick(true)));
+    // What they have gathered outside `state` does not move, and a tick is their way to pass it on.
+    await Promise.all(executor.bolts.map((bolt) => this.givesAway(bolt) && bolt.phases.lastTick(true)));
     this.cycling.suspend();
     const parcels = packParcels(executor, this.next.plan);
+    for (const bolt of leaving) bolt.isReplaced = true;
     await executor.closeTasks(leaving);
     return parcels;
   }
@@ -175,8 +183,14 @@ export class Changeover implements Steps {
     return !isKept(this.next.plan, task.plan);
   }
 
+  /** It is replaced, or some of its keys go to new tasks. */
+  private givesAway(bolt: BoltTask): boolean {
+    const [now, next] = [bolt.run, this.next].map(({ plan }) => plan.components[bolt.node.index].tasks.length);
+    return this.isLeaving(bolt) || next > now;
+  }
+
   private looseInputsOf(bolt: BoltTask): number {
-    return bolt.inputs.size > 0 && this.isLeaving(bolt) ? new Manifest(bolt, this.next.plan).looseInputs : 0;
+    return bolt.inputs.size > 0 && this.givesAway(bolt) ? new Manifest(bolt, this.next.plan).looseInputs : 0;
   }
 
   private newSpout({ task }: SpoutParcel, run: Run): SpoutTask {
@@ -199,6 +213,7 @@ export class Changeover implements Steps {
     this.cycling.resume();
     unpack();
     executor.tracker.run(errands);
+    for (const bolt of executor.bolts) bolt.reviewSaturation();
     // Downstream first, since an emit can call the next bolt, whose own must be out by then.
     for (const task of executor.tasks.toReversed()) task.diversion.end();
   }

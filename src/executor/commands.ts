@@ -1,7 +1,7 @@
 import type { Fault } from '../ack/fault.js';
 import type { Settings } from '../base/settings.js';
 import type { LinkEnd } from '../link/ring-link.js';
-import type { SpoutParcel } from '../task/spout-parcel.js';
+import type { Anchoring, SpoutParcel } from '../task/spout-parcel.js';
 import type { Plan } from '../topology/plan.js';
 import type { Parcel } from './parcels.js';
 
@@ -37,10 +37,23 @@ export interface Epoch {
 
 /** What stands in the way of a rebalance, and may yet be settled. */
 export interface Holds {
-  /** Inputs that a replaced bolt holds outside its state, and tuples that keep a spout from moving. */
+  /** Inputs that would leave a bolt and are not in its state, and tuples and calls that keep a spout from moving. */
   readonly count: number;
   /** The components of those spouts. */
   readonly spouts: readonly number[];
+}
+
+export interface Unseating {
+  readonly parcels: readonly SpoutParcel[];
+  readonly anchors: readonly Anchoring[];
+}
+
+/** What an executor's open tasks have shown of themselves, by the indexes of their components. */
+export interface Survey {
+  /** They use `state`, or have `handOver`. */
+  readonly handOver: readonly number[];
+  /** A task of the first has asked, as it opened, how many the second has. */
+  readonly countsKnown: readonly (readonly [number, number])[];
 }
 
 type Checkpoints = ReadonlyMap<number, unknown>;
@@ -56,8 +69,8 @@ export interface Steps {
   freeze(): Promise<void>;
   /** Throws if a bolt has something that cannot move. */
   inspect(): Promise<void>;
-  /** Closes the spouts that move, unless pending tuples keep one of them. */
-  unseat(): Promise<SpoutParcel[] | { readonly anchored: number; readonly tuples: number }>;
+  /** Closes the spouts that move, unless something anchors one of them. */
+  unseat(): Promise<Unseating>;
   seat(parcels: readonly SpoutParcel[], checkpoints: Checkpoints): Promise<void>;
   /** There is no way back from here. Packs what goes elsewhere, and closes the bolts that are replaced. */
   leave(): Promise<Parcel[]>;
@@ -86,8 +99,7 @@ export interface Commands<End = LinkEnd> {
   relink(other: number, end: End): Promise<void>;
   /** Once those concerned have relinked: fails the trees that could have reached any of these components. */
   failLost(components: readonly number[], fault: Fault): Promise<void>;
-  /** The components with a task here that uses `state`, or has `handOver`. */
-  survey(): Promise<number[]>;
+  survey(): Promise<Survey>;
   /** Begins a rebalance, while the flow goes on: takes links to the new executors, and opens the new bolts. */
   prepare(epoch: Epoch, ends: ReadonlyMap<number, End>): Promise<Abilities>;
   change<Step extends keyof Steps>(step: Step, ...args: Parameters<Steps[Step]>): ReturnType<Steps[Step]>;

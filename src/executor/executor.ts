@@ -102,7 +102,8 @@ export class Executor implements Runtime {
       this.tracker.adopt(run.plan);
       this.relayTables.adopt(run.plan);
       this.post.keepOnly(run.plan.staffed);
-      for (const task of tasks) task.moveTo(run);
+      for (const task of tasks) task.useEpoch(run);
+      for (const task of tasks) if (task instanceof SpoutTask) task.trees.useEpoch(run);
     }
     this.router = router;
     router.enact();

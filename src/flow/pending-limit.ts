@@ -14,6 +14,8 @@ export interface Reach {
   readonly threads: number;
   /** All are on this machine, so the round trip is short. */
   readonly isNear: boolean;
+  /** What one batch for each task that takes them comes to. */
+  readonly batched: number;
 }
 
 /**
@@ -74,10 +76,10 @@ export class PendingLimit {
   }
 
   /** It takes a tree for each thread to give them all something to do. */
-  setReach({ threads, isNear }: Reach): void {
+  setReach({ threads, isNear, batched }: Reach): void {
     if (this.setting !== 'auto') return;
     this.floor = threads;
-    this.ceiling = isNear ? threads * MOST_PER_NEAR_THREAD : NO_LIMIT;
+    this.ceiling = isNear ? Math.min(NO_LIMIT, threads * MOST_PER_NEAR_THREAD + 2 * batched) : NO_LIMIT;
     this.flowLimit = Math.max(this.floor, Math.min(this.ceiling, this.flowLimit));
   }
 

@@ -28,8 +28,10 @@ export function compileOut(defaultRoute: Route): BoltCode['Out'] {
     this.tuple = tuple;
     this.state = 0;
     this.index = 0;
+    this.hasEmitted = false;
   }
   emit(tuple, anchors) {
+    this.hasEmitted = true;
     if (anchors === undefined && this.share !== null) return route.emit(this.task, this.share, tuple, undefined);
     return super.emit(tuple, anchors);
   }

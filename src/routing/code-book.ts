@@ -27,7 +27,7 @@ export class CodeBook {
   enact(codes: ReadonlyMap<StreamNode, Route>): void {
     this.inForce = codes;
     for (const [stream, { isDirect, snapshot }] of this.routes)
-      this.use(codes.get(stream) ?? { stream, isDirect, snapshot, emit: refuse });
+      this.use(codes.get(stream) ?? { stream, isDirect, snapshot, emit: (task) => task.refuseEmit() });
   }
 
   outOf(bolt: BoltNode): BoltCode['Out'] {
@@ -56,8 +56,4 @@ export function routedStreams(node: ComponentNode): readonly StreamNode[] {
   return node.kind === 'spout' && node.deadLetters.edges.length > 0
     ? [...node.streams, node.deadLetters]
     : node.streams;
-}
-
-function refuse(task: Task): never {
-  throw task.stopped();
 }

@@ -32,6 +32,8 @@ export abstract class BoltOut extends Out {
   declare state: number;
   /** Its place in `OpenInputs`. */
   declare index: number;
+  /** Something has been emitted from it or anchored to it, so to execute it again would repeat that. */
+  declare hasEmitted: boolean;
 
   get source(): Anchor['source'] {
     return this.origin.source;
@@ -52,6 +54,7 @@ export abstract class BoltOut extends Out {
 
   ack(): void {
     this.assertHeld('ack');
+    if (isGiven(this)) this.task.dropLate();
     this.task.inputs.ack(this);
   }
 
@@ -65,7 +68,8 @@ export abstract class BoltOut extends Out {
   }
 
   send(route: Route, tuple: unknown, anchors: unknown, to: unknown): readonly number[] {
-    if (isGiven(this)) return [];
+    if (isGiven(this)) return this.task.dropLate();
+    this.hasEmitted = true;
     const share = shareOf(this, this.task, 'emit from');
     if (anchors === undefined) return route.emit(this.task, share, tuple, to);
     return emitAnchored(this.task, route, tuple, anchors, share, to);
@@ -105,7 +109,7 @@ function emitAnchored(
       `${task.label} must give emit a list of held inputs to anchor to, or null for none, not ${preview(anchors)}`,
     );
   }
-  if (anchors?.some(isGiven) && task.aborter.signal.aborted) return [];
+  if (anchors?.some(isGiven) && task.aborter.signal.aborted) return task.dropLate();
   const { relays, tracker } = task.runtime;
   const share = relays.join(anchors === null ? [] : sharesOf(anchors, current, task), task.node);
   if (share === UNTRACKED) task.noteUntracked();
@@ -124,8 +128,11 @@ function isGiven(input: unknown): boolean {
 function sharesOf(anchors: readonly unknown[], current: Share, task: BoltTask): Share[] {
   const shares = new Array<Share>(anchors.length + 1);
   shares[0] = current;
-  for (let index = 0; index < anchors.length; index++)
-    shares[index + 1] = isGiven(anchors[index]) ? UNTRACKED : shareOf(anchors[index], task, 'anchor to');
+  for (let index = 0; index < anchors.length; index++) {
+    const anchor = anchors[index];
+    shares[index + 1] = isGiven(anchor) ? UNTRACKED : shareOf(anchor, task, 'anchor to');
+    (anchor as BoltOut).hasEmitted = true;
+  }
   return shares;
 }
 

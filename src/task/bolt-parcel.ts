@@ -41,8 +41,10 @@ const MOVED_TUPLE = 'an input that it has held since before a rebalance';
 export function packBolt(manifest: Manifest, next: Plan): BoltParcel[] {
   const { task, isLeaving } = manifest;
   const heir = isLeaving && !task.diversion.isEmpty ? manifest.consignmentFor(heirOf(next, task.id).id) : null;
-  for (const input of manifest.needless) task.inputs.ack(input);
-  for (const input of manifest.needless) task.inputs.giveAway(input);
+  for (const input of manifest.needless) {
+    task.inputs.ack(input);
+    task.inputs.giveAway(input);
+  }
   return [...manifest.consignments].map(([to, consignment]) => {
     const { keys, values, cargo, inputs } = consignment;
     const crate = new Crate();

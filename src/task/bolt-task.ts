@@ -62,6 +62,7 @@ export class BoltTask extends Task<BoltNode> {
   }
 
   get isQuiet(): boolean {
+    if (this.intake?.outlastsPause) return this.inlets.length === 0 && !this.inputs.hasFresh;
     const isWaiting = this.inlets.length > 0 || this.exclusiveCalls.length > 0 || this.intake?.isEmpty === false;
     return !isWaiting && this.inFlight + this.backgroundWork === 0 && !this.inputs.hasFresh;
   }

@@ -1,14 +1,16 @@
 import { WaterspoutError } from '../base/errors.js';
 import { messageOf, preview } from '../base/preview.js';
-import type { LogLevel, Settings } from '../base/settings.js';
+import type { LogLevel } from '../base/settings.js';
 import type { Key } from '../codec/fields.js';
 import { keyOfBolt } from '../grouping/key.js';
 import { SeriesRegistry } from '../metrics/series.js';
 import type { BoltContext, Context, SpoutContext } from '../topology/components.js';
 import { describeGraph } from '../topology/describe.js';
-import type { BoltNode, SpoutNode } from '../topology/graph.js';
+import type { BoltNode, ComponentNode, SpoutNode } from '../topology/graph.js';
 import { invalid, nameOf } from '../topology/refusal.js';
 import type { BoltTask } from './bolt-task.js';
+import { Gate } from './gate.js';
+import type { Run } from './runtime.js';
 import type { Task } from './task.js';
 
 export function spoutContext(task: Task<SpoutNode>, restored: unknown): SpoutContext {
@@ -35,7 +37,7 @@ export function boltContext(task: BoltTask): BoltContext<unknown> {
       Promise.resolve(work).then(end, context.abort);
     },
     state<V, K extends Key>() {
-      if (task.state === null) checkStateIsSafe(task.node, context.parallelism, task.run.settings);
+      if (task.state === null) checkStateIsSafe(task.node, task.run);
       return task.useState() as Map<K, V>;
     },
   });
@@ -44,12 +46,17 @@ export function boltContext(task: BoltTask): BoltContext<unknown> {
 function commonContext(task: Task): Context {
   const { graph, settings } = task.run;
   const series = new SeriesRegistry(task.plan, task.label, (series) => task.runtime.report({ type: 'series', series }));
+  const tasksOf = ({ index }: ComponentNode) => {
+    // What `open` learns, it is likely to keep.
+    if (task.gate & Gate.closed) task.countsKnown.add(index);
+    return task.run.plan.components[index].tasks;
+  };
   return {
     component: task.node.id,
     taskId: task.id,
     taskIndex: task.index,
     get parallelism() {
-      return task.run.plan.components[task.node.index].tasks.length;
+      return tasksOf(task.node).length;
     },
     worker: task.run.plan.executors[task.plan.executor].worker,
     params: settings.params,
@@ -57,9 +64,13 @@ function commonContext(task: Task): Context {
     log: loggerOf(task),
     tasksOf(component) {
       const node = graph.components.find(({ id }) => id === component);
-      if (node) return task.run.plan.components[node.index].tasks.map(({ id }) => id);
+      if (node) return tasksOf(node).map(({ id }) => id);
       const known = preview(graph.components.map(({ id }) => id));
       throw invalid(`${task.label} asked for the tasks of ${preview(component)}, but the components are ${known}`);
+    },
+    allTasks() {
+      const tasks = task.run.plan.components.flatMap((component) => component.tasks);
+      return new Map(tasks.map(({ id, component }) => [id, graph.components[component].id]));
     },
     describe: () => describeGraph(graph),
     abort(cause) {
@@ -100,7 +111,8 @@ function snapshotOf(position: unknown, task: Task): unknown {
   }
 }
 
-function checkStateIsSafe(bolt: BoltNode, tasks: number, settings: Settings): void {
+function checkStateIsSafe(bolt: BoltNode, { plan, settings }: Run): void {
+  const tasks = plan.components[bolt.index].tasks.length;
   if (bolt.restartable) {
     throw invalid(
       `${nameOf(bolt)} is restartable, and a restart would lose its state(). Remove \`restartable\`, or keep the state elsewhere`,

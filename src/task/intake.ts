@@ -16,6 +16,8 @@ export interface Intake {
   /** It can take no more for now. */
   readonly isSaturated: boolean;
   readonly isEmpty: boolean;
+  /** A rebalance need wait neither for what it has, nor for the calls in flight. */
+  readonly outlastsPause?: boolean;
   /** When `work` has a call to make, if the task may make one. */
   readonly dueAt: number;
   accept(tuple: unknown, share: Share, origin: Origin): void;

@@ -27,6 +27,7 @@ export class Manifest {
   /** Held copies of a broadcast, in a task that is removed. Each of the others has its own. */
   readonly needless: BoltOut[] = [];
   readonly isLeaving: boolean;
+  private readonly isResized: boolean;
 
   /** Throws if some of its state cannot move. */
   constructor(
@@ -34,9 +35,11 @@ export class Manifest {
     private readonly next: Plan,
   ) {
     this.isLeaving = !isKept(next, task.plan);
+    const { index } = task.node;
+    this.isResized = next.components[index].tasks.length !== task.run.plan.components[index].tasks.length;
     if (task.state !== null) this.sortEntries(task.state);
     const inState = this.claimInputs();
-    if (this.isLeaving) this.sortInputs(task.inputs.list().filter((input) => !inState.has(input)));
+    if (this.isLeaving || this.isResized) this.sortInputs(task.inputs.list().filter((input) => !inState.has(input)));
   }
 
   /** The held inputs that could be settled where they are, if there is time. */
@@ -54,10 +57,15 @@ export class Manifest {
     if (task.state !== null && looseInputs > 0) {
       throw immovable(
         task,
-        `holds ${looseInputs} inputs outside its state(), and a new task would apply them to it again. ` +
+        `holds ${looseInputs} inputs outside its state() whose keys would move, and another task would apply them again. ` +
           'Keep what hold() returns in state(), or settle it in tick',
       );
     }
+    if ([...this.consignments.values()].some(({ inputs }) => inputs.some((input) => input.hasEmitted)))
+      throw immovable(
+        task,
+        'still holds inputs that it has emitted from, and a new task would emit those tuples again',
+      );
     try {
       for (const { inputs } of this.consignments.values()) crateInputs(inputs, new Crate());
     } catch (cause) {
@@ -79,9 +87,7 @@ export class Manifest {
   }
 
   private sortEntries(state: Map<unknown, unknown>): void {
-    const { task, isLeaving } = this;
-    const { index } = task.node;
-    const isResized = this.next.components[index].tasks.length !== task.run.plan.components[index].tasks.length;
+    const { task, isLeaving, isResized } = this;
     if (!isResized && !isLeaving) return;
     const ownerOf = isResized ? this.ownerByKey() : () => task.id;
     state.forEach((value, key) => {
@@ -100,7 +106,7 @@ export class Manifest {
     const { task } = this;
     const moving = [...this.consignments.values()].flatMap(({ cargo }) => cargo.guests);
     const staying = this.newCargo();
-    if (moving.length > 0 && !this.isLeaving) {
+    if (this.isResized && !this.isLeaving && (moving.length > 0 || task.inputs.size > 0)) {
       const movingKeys = new Set([...this.consignments.values()].flatMap(({ keys }) => keys));
       for (const [key, value] of task.state ?? [])
         if (!movingKeys.has(key)) checkCargo(task, staying, value, 'an entry in state()', key);
@@ -108,19 +114,19 @@ export class Manifest {
     const claimed = new Set(moving);
     if (claimed.size < moving.length || staying.guests.some((input) => claimed.has(input)))
       throw immovable(task, 'keeps one held input in state() under several keys, which would go to different tasks');
-    return claimed;
+    return new Set([...claimed, ...staying.guests]);
   }
 
   private sortInputs(inputs: readonly BoltOut[]): void {
     const { task, next } = this;
     const isKeyed = next.components[task.node.index].keyGroups !== null;
     const ownerOf = isKeyed ? this.ownerByKey() : null;
+    const isRemoved = next.tasks[task.id - 1].executor === NOWHERE;
     for (const input of inputs) {
       const key = input.origin.keyOf?.(input.tuple);
-      if (edgeOf(input).grouping.kind === 'all' && next.tasks[task.id - 1].executor === NOWHERE)
-        this.needless.push(input);
-      else
-        this.consignmentFor(ownerOf && key !== undefined ? ownerOf(key) : heirOf(next, task.id).id).inputs.push(input);
+      const owner = ownerOf && key !== undefined ? ownerOf(key) : heirOf(next, task.id).id;
+      if (isRemoved && edgeOf(input).grouping.kind === 'all') this.needless.push(input);
+      else if (this.isLeaving || owner !== task.id) this.consignmentFor(owner).inputs.push(input);
     }
   }
 

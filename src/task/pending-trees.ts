@@ -49,7 +49,7 @@ export class PendingTrees implements TreeOwner {
     this.owner = spoutOwner(task.id);
   }
 
-  moveTo(run: Run): void {
+  useEpoch(run: Run): void {
     this.limit.setReach(reachOf(this.task.node, run));
     this.sampler.buckets = run.board.latenciesOf(this.task.id);
   }
@@ -182,5 +182,12 @@ export class PendingTrees implements TreeOwner {
 
 function reachOf(spout: SpoutNode, { plan, settings }: Run): Reach {
   const tasks = [...spout.downstream].flatMap((bolt) => plan.components[bolt.index].tasks);
-  return { threads: Math.max(1, new Set(tasks.map((task) => task.executor)).size), isNear: settings.peers === null };
+  const batches = [...spout.downstream].map(({ declaresBatch, batch, index }) =>
+    declaresBatch ? batch.maxSize * plan.components[index].tasks.length : 0,
+  );
+  return {
+    threads: Math.max(1, new Set(tasks.map((task) => task.executor)).size),
+    isNear: settings.peers === null,
+    batched: batches.reduce((sum, size) => sum + size, 0),
+  };
 }

@@ -20,6 +20,13 @@ export interface SpoutParcel {
   readonly crate: Uint8Array;
 }
 
+/** Why a spout task cannot move just now. */
+export interface Anchoring {
+  readonly task: number;
+  /** It follows "must move, and". */
+  readonly why: string;
+}
+
 /** A ticket is a message id, or an `Attempt` with its stream's name for its route. */
 interface Load {
   /** What `handOver` gave, if the spout has that. */
@@ -34,6 +41,15 @@ interface Load {
 export function tuplesAnchoring({ spout, trees }: SpoutTask): number {
   const takesOutcomes = spout.handOver === undefined && (spout.ack !== undefined || spout.fail !== undefined);
   return takesOutcomes ? trees.limit.pending + trees.acks.length + trees.faults.length : 0;
+}
+
+export function whyAnchored(task: SpoutTask): Anchoring | null {
+  const tuples = tuplesAnchoring(task);
+  const why = task.isPulling
+    ? 'its nextTuple has not returned, and may have taken a tuple from its source. Have it return on deactivate'
+    : tuples > 0 &&
+      `${tuples} of its tuples are still held or waiting for a retry. A new task would not know them. Give the spout a handOver`;
+  return why ? { task: task.id, why } : null;
 }
 
 /** Throws if it cannot move, and changes nothing. Returns the way to pack it, which must be taken in the same turn. */

@@ -11,7 +11,6 @@ import { Gate } from './gate.js';
 import { PendingTrees } from './pending-trees.js';
 import { Replays } from './replays.js';
 import type { Route } from './route.js';
-import type { Run } from './runtime.js';
 import { SpoutOut } from './spout-out.js';
 import { SpoutOutcomes } from './spout-outcomes.js';
 import { Task } from './task.js';
@@ -100,11 +99,6 @@ export class SpoutTask extends Task<SpoutNode> {
     if (this.backoff.dueAt <= runtime.now) done += this.pull(limit - done);
     this.reviewRoom();
     return done;
-  }
-
-  override moveTo(run: Run): void {
-    super.moveTo(run);
-    this.trees.moveTo(run);
   }
 
   override routeNamed(stream: string): Route {

@@ -29,6 +29,10 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
   readonly label: string;
   /** Its `close` is over. */
   isClosed = false;
+  /** It is a bolt's, and a rebalance has replaced or removed it. */
+  isReplaced = false;
+  /** The components whose numbers of tasks it asked for as it opened. */
+  readonly countsKnown = new Set<number>();
   readonly pace = new Pace();
   readonly aborter = new AbortController();
   readonly diversion = new Diversion(this);
@@ -37,6 +41,7 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
   defaultRoute!: Route;
   private runningAt!: number;
   private readonly noteQuota = new NoteQuota();
+  private hasWarned = false;
   private blockedLanes = 0;
   private overflowBytes = 0;
   private opening: Promise<void> | null = null;
@@ -51,7 +56,7 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
     this.id = plan.id;
     this.index = plan.index;
     this.label = taskLabel(run.graph, plan);
-    this.useBoardOf(run);
+    this.useEpoch(run);
     this.cells[this.at + TaskCell.queued] = 0;
     this.enter('opening');
   }
@@ -71,11 +76,6 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
 
   get full(): boolean {
     return (this.gate & Gate.full) !== 0;
-  }
-
-  /** It is kept for another epoch. */
-  moveTo(run: Run): void {
-    this.useBoardOf(run);
   }
 
   routeNamed(stream: string): Route {
@@ -136,12 +136,31 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
 
   /** Generated code asks before it delivers the tuple of a task that is full, sealed or diverted. False if it must not. */
   admits(size: number, stream: string, share: Share, tuple: object, to: unknown): boolean {
-    if (this.gate & Gate.sealed) throw this.stopped();
+    if (this.gate & Gate.sealed) {
+      this.refuseEmit();
+      return false;
+    }
     this.checkOverflow(this.overflowBytes + size + TUPLE_OVERHEAD_BYTES);
     this.overflowBytes += size + TUPLE_OVERHEAD_BYTES;
     if ((this.gate & Gate.diverted) === 0) return true;
     this.diversion.add(this.routeNamed(stream), share, tuple, to);
     return false;
+  }
+
+  /** It may emit no more. A replaced bolt's timers run on, and an error in one would end a thread that others need. */
+  refuseEmit(): readonly number[] {
+    if (this.isClosed && this.isReplaced) return this.dropLate();
+    throw this.stopped();
+  }
+
+  /** It has emitted or settled something that a rebalance has taken from it. Returns the emit's targets. */
+  dropLate(): readonly number[] {
+    const message =
+      `${this.label} emitted or settled a tuple after a rebalance had replaced it or moved that input, to no effect. ` +
+      'Timers do not move: clear them in close, and do what is due in tick';
+    if (!this.hasWarned) this.runtime.report({ type: 'log', level: 'warn', fields: { task: this.id }, message });
+    this.hasWarned = true;
+    return [];
   }
 
   /** `bytes` is what the task has emitted while full. */
@@ -234,7 +253,8 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
     return new WaterspoutError('STOPPED', `${this.label} has stopped, and can emit no more`);
   }
 
-  private useBoardOf(run: Run): void {
+  /** Its first, or the next if it is kept. */
+  useEpoch(run: Run): void {
     const { board } = run;
     this.run = run;
     this.at = board.taskAt(this.id);

@@ -12,14 +12,16 @@ export interface Context {
   readonly taskId: number;
   /** From 0, among the tasks of its component. */
   readonly taskIndex: number;
-  /** Like `tasksOf`, it follows a rebalance. */
   readonly parallelism: number;
   readonly worker: number;
   readonly params: Readonly<Record<string, unknown>>;
   /** Aborted when the task has to stop. */
   readonly signal: AbortSignal;
   readonly log: Record<LogLevel, ((fields: object, message?: string) => void) & ((message: string) => void)>;
+  /** A task that asks this or `parallelism` as it opens is replaced when a rebalance changes the answer. */
   tasksOf(component: string): readonly number[];
+  /** The component of each task id, just now. */
+  allTasks(): ReadonlyMap<number, string>;
   /** The topology that the task is part of, as `Topology.describe` gives it. */
   describe(): GraphDescription;
   /** Ends the run with this error, whatever `onFailure` would say. For what goes wrong outside any call. */

@@ -27,8 +27,8 @@ interface Running {
 export function replan(running: Running, settings: Settings, epoch: number, mobility: Mobility): Plan {
   const { graph, plan: before } = running;
   const seating = new Seating(running, settings, mobility);
-  const counts = taskCounts(graph, settings.parallelism, ({ kind, index }) =>
-    kind === 'spout' ? before.components[index].tasks.length : seating.layout.sharedThreads,
+  const counts = taskCounts(graph, settings.parallelism, (node) =>
+    mobility.followsThreads(node) ? seating.layout.sharedThreads : before.components[node.index].tasks.length,
   );
   const renewed = mobility.renewedBy(counts);
   const fresh = placeTasks(graph, counts, seating.layout);
@@ -100,11 +100,10 @@ class Seating {
       return at < 0 ? undefined : vacancies.splice(at, 1)[0];
     };
     const staying = formers.map((task, index) => {
-      if (this.mobility.mayMove(task)) return claim(stays[index]);
       // With `threads: 0` no more, the host runs only its ports.
-      const isGone = stays[index] === undefined || (stays[index].executor.onHost && this.layout.hostThread !== 0);
-      if (isGone) throw this.mobility.refuseMove(task);
-      return claim(stays[index]) ?? stays[index];
+      const stay = stays[index]?.executor.onHost && this.layout.hostThread !== 0 ? undefined : stays[index];
+      if (stay === undefined && !this.mobility.mayMove(task)) throw this.mobility.refuseMove(task);
+      return claim(stay) ?? (this.mobility.movesFreely(task) ? undefined : stay);
     });
     return fresh.map((_, index) => staying[index] ?? (vacancies.shift() as Place));
   }
@@ -130,7 +129,10 @@ class Seating {
     const { before, mobility } = this;
     const isShared = (seat: number) =>
       !before.executors[seat].onHost && !this.running.graph.components[tasksOn(before, seat)[0].component].isolated;
-    const isNeeded = (seat: number) => Number(tasksOn(before, seat).some((task) => !mobility.mayMove(task)));
+    const isNeeded = (seat: number) =>
+      Math.max(
+        ...tasksOn(before, seat).map((task) => (mobility.movesFreely(task) ? 0 : mobility.mayMove(task) ? 1 : 2)),
+      );
     return staffOf(before, this.layout.processOf(worker))
       .filter(isShared)
       .sort((one, other) => isNeeded(other) - isNeeded(one))
@@ -155,9 +157,9 @@ class Seating {
     if (former === undefined) return wanted;
     const executor = this.before.executors[former.executor];
     const goesOn = executor.worker < layout.workers && executor.process === layout.processOf(executor.worker);
-    const mayMove = mobility.mayMove(former);
-    if (!goesOn && !mayMove) throw mobility.refuseMove(former);
-    const stays = goesOn && (this.isSameLayout || !mayMove || executor.worker === wanted.executor.worker);
+    if (!goesOn && !mobility.mayMove(former)) throw mobility.refuseMove(former);
+    const stays =
+      goesOn && (this.isSameLayout || !mobility.movesFreely(former) || executor.worker === wanted.executor.worker);
     return stays ? { executor, seat: former.executor } : wanted;
   }
 }

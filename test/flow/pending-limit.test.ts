@@ -4,7 +4,7 @@ import { AUTO_PENDING_BYTES, PendingLimit } from '../../src/flow/pending-limit.j
 
 fc.configureGlobal({ seed: 3 });
 
-const near = (threads) => ({ threads, isNear: true });
+const near = (threads) => ({ threads, isNear: true, batched: 0 });
 
 /** An endless spout before a queue that serves one tree per `serviceMs`. Returns how long each tree took. */
 function latenciesOf(limit, serviceMs, trees) {
@@ -74,9 +74,10 @@ test("parked trees count against 'auto' only by their weight", () => {
 });
 
 test.each([
-  ['stops at a few thousand trees on one machine', true, 4096],
-  ['goes further between machines', false, 8192],
-])("'auto' %s", (_, isNear, most) => {
-  const limit = new PendingLimit('auto', { threads: 2, isNear }, 30_000);
+  ['stops at a few thousand trees on one machine', { isNear: true }, 4096],
+  ['leaves room there for two large batches', { isNear: true, batched: 1000 }, 6096],
+  ['goes further between machines', { isNear: false }, 8192],
+])("'auto' %s", (_, reach, most) => {
+  const limit = new PendingLimit('auto', { ...near(2), ...reach }, 30_000);
   expect([1, 1, 1, 1].map(roundPlayer(limit)).at(-1)).toBe(most);
 });

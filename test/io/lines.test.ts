@@ -151,7 +151,8 @@ describe('a FIFO', () => {
     await vi.waitFor(() => expect(openFiles()).toEqual([]));
     const task = await openTask(lines(fifo()));
     const waiting = task.step();
-    await vi.waitFor(() => expect(openFiles()).toHaveLength(1));
+    // The event loop watches a duplicate.
+    await vi.waitFor(() => expect(openFiles()).toHaveLength(2));
     await stop(task);
     await waiting;
     expect(openFiles()).toEqual([]);

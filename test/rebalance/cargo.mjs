@@ -96,6 +96,7 @@ export default scenarios(import.meta.url, {
         rich: richValue,
         owner: () => context.taskIndex,
         instance: () => [{ account: new Account() }],
+        proxy: () => new Proxy({}, {}),
         function: () => ({ call() {} }),
         outside: (out) => outside.push(out.hold()),
         twice: (out) => (outside[0] ??= out.hold()),

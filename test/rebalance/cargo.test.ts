@@ -47,6 +47,7 @@ onThreads(2, 'state that cannot be carried is refused, with its place and reason
       'instance',
       /bolt "keep" \(task \d\) has an entry in state\(\), under the key \d+, that holds an instance of Account/,
     ],
+    ['proxy', /holds a Proxy/],
     ['function', /holds a function/],
     ['foreign', /"keep".* keeps something under '\d+', which is not the key of any tuple/],
     ['seeded', /"keep".* puts an object in state\(\) as it opens/],

@@ -211,7 +211,7 @@ onThreads(2, 'a change that would lose something is refused, and the run goes on
     await expectExact(run);
   }
   const run = await launch('direct');
-  await expect(run.app.rebalance({ parallelism: { sink: 2 } })).rejects.toThrow(/replace bolt "router", which sends/);
+  await expect(run.app.rebalance({ parallelism: { sink: 2 } })).rejects.toThrow(/replace bolt "router", which knows/);
 });
 
 onThreads(1, 'so is one in which a new task fails to open', async ({ launch }) => {

@@ -34,8 +34,9 @@ test('the spout emits a line: a call on its own thread, unless the other thread 
       if (typeof f0 !== 'string') throw check.wrongType(0, f0);
       const size = f0.length;
       if (size > 5592405) check.limit(size, [f0]);
-      if ((task.gate & 132) !== 0) task.admit(size);
       task.lastSize = size;
+      if ((task.gate & 388) !== 0 && !task.admits(size, "default", share, tuple, to))
+        return noTasks;
       cells[task.at + 0]++;
       const to0 = spread.next(size);
       {
@@ -67,7 +68,8 @@ test('split emits a word: a call or an encoding, by its key', () => {
       if (typeof f0 !== 'string') throw check.wrongType(0, f0);
       const size = f0.length;
       if (size > 5592405) check.limit(size, [f0]);
-      if ((task.gate & 132) !== 0) task.admit(size);
+      if ((task.gate & 388) !== 0 && !task.admits(size, "default", share, tuple, to))
+        return noTasks;
       cells[task.at + 0]++;
       const to0 = targets[keyGroups[keyGroupOf(hash(-2128831035, f0))]];
       {
@@ -119,13 +121,16 @@ test("a bolt's execute is called, and its input acked", () => {
         this.tuple = tuple;
         this.state = 0;
         this.index = 0;
+        this.hasEmitted = false;
       }
       emit(tuple, anchors) {
-        if (anchors === undefined && this.share !== null) return emitDefault(this.task, this.share, tuple, undefined);
+        this.hasEmitted = true;
+        if (anchors === undefined && this.share !== null) return route.emit(this.task, this.share, tuple, undefined);
         return super.emit(tuple, anchors);
       }
     }
     Object.setPrototypeOf(Out.prototype, BoltOut.prototype);
+    return Out;
     const execute = (task, tuple, share, origin, key) => {
       const out = new Out(task, share, origin, tuple);
       const caller = cells[192];

@@ -27,7 +27,12 @@ function planned(options, fixed = []) {
 
 function changed(run, change) {
   const settings = changeSettings(run.settings, change);
-  const mobility = new Mobility(run.graph, run.plan, new Set([2]), new Map());
+  const mobility = new Mobility(run.graph, run.plan, {
+    handOver: new Set([2]),
+    countsKnown: [],
+    anchored: new Map(),
+    hasCheckpoint: () => true,
+  });
   return { ...run, settings, plan: replan(run, settings, run.plan.epoch + 1, mobility) };
 }
 

@@ -1,6 +1,6 @@
 import { WaterspoutError } from '../../base/errors.js';
 import type { Abilities } from '../../executor/commands.js';
-import type { Run } from '../../task/runtime.js';
+import type { Report, Run } from '../../task/runtime.js';
 import type { Crew } from '../crew.js';
 import type { Recovery } from '../recovery.js';
 import type { Roster } from '../roster.js';
@@ -21,6 +21,7 @@ export interface Governor {
   /** Returns the way to cancel. It does not outlive the run. */
   after(delayMs: number, action: () => void): () => void;
   sleep(delayMs: number): Promise<void>;
+  report(report: Report): void;
   fail(error: unknown): void;
   /** New tasks have these. */
   learn(abilities: readonly Abilities[]): void;

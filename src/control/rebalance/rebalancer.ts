@@ -36,8 +36,8 @@ export class Rebalancer {
           return await this.attempt(settings, anchored);
         } catch (error) {
           // Another plan may do without moving that spout, and after a death the same one is as good as it was.
-          if (error instanceof Anchored) anchored.set(error.task, error.refusal);
-          else if (!(error instanceof Interrupted)) throw error;
+          if (!(error instanceof Anchored || error instanceof Interrupted)) throw error;
+          if (error instanceof Anchored) for (const [task, refusal] of error.refusals) anchored.set(task, refusal);
         }
       }
     } finally {
@@ -56,9 +56,17 @@ export class Rebalancer {
     const { run } = governor;
     const trial = new Trial(governor);
     this.trial = trial;
-    const mobility = new Mobility(run.graph, run.plan, new Set(await trial.survey()), anchored);
+    const surveys = await trial.survey();
+    const mobility = new Mobility(run.graph, run.plan, {
+      handOver: new Set(surveys.flatMap(({ handOver }) => handOver)),
+      countsKnown: surveys.flatMap(({ countsKnown }) => countsKnown),
+      anchored,
+      hasCheckpoint: (task) => governor.checkpoints.get(task) !== undefined,
+    });
     const plan = replan(run, settings, ++this.lastEpoch, mobility);
     const next = { ...run, settings, plan, board: new Board(plan) };
     await trial.run(next, () => commit(governor, next));
+    for (const message of mobility.caveatsOf(plan, settings))
+      governor.report({ type: 'log', level: 'warn', fields: {}, message });
   }
 }

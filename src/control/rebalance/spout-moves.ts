@@ -1,7 +1,7 @@
 import type { Fault } from '../../ack/fault.js';
 import { WaterspoutError } from '../../base/errors.js';
 import type { Run } from '../../task/runtime.js';
-import type { SpoutParcel } from '../../task/spout-parcel.js';
+import type { Anchoring, SpoutParcel } from '../../task/spout-parcel.js';
 import { isKept, type Plan } from '../../topology/plan.js';
 import type { Member } from '../crew.js';
 import { awaitTasks } from './commit.js';
@@ -35,21 +35,21 @@ export class SpoutMoves {
     );
   }
 
-  /** Closes the old tasks. Returns a spout that pending tuples keep where it is, or null. */
-  async unseat(): Promise<{ anchored: number; tuples: number } | null> {
+  /** Closes the old tasks. Returns those that something keeps where they are. */
+  async unseat(): Promise<Anchoring[]> {
     const { governor } = this;
     const refusals: unknown[] = [];
     const unseat = (member: Member<unknown>) =>
       member.change('unseat').catch((error) => {
         if (error instanceof WaterspoutError && error.code === 'FATAL') governor.fail(error);
         refusals.push(error);
-        return [];
+        return { parcels: [], anchors: [] };
       });
     const answers = await awaitTasks(governor, governor.roster.tell(unseat));
-    this.keep(answers.filter((answer) => Array.isArray(answer)).flat());
+    this.keep(answers.flatMap(({ parcels }) => parcels));
     this.checkpoints = new Map(governor.checkpoints);
     if (refusals.length > 0) throw refusals[0];
-    return answers.find((answer) => 'anchored' in answer) ?? null;
+    return answers.flatMap(({ anchors }) => anchors);
   }
 
   async seat(): Promise<void> {

@@ -1,6 +1,7 @@
 import { WaterspoutError } from '../../base/errors.js';
 import { messageOf } from '../../base/preview.js';
 import { deferred } from '../../base/promises.js';
+import type { Survey } from '../../executor/commands.js';
 import type { Run } from '../../task/runtime.js';
 import { taskLabel } from '../../topology/task-label.js';
 import type { Member } from '../crew.js';
@@ -12,12 +13,9 @@ import { SpoutMoves } from './spout-moves.js';
 /** What the tasks that were opened in vain get to close, and their threads to end. */
 const DISCARD_MS = 2000;
 
-/** A spout that was to move has tuples that bolts still hold. */
+/** Spout tasks that were to move and cannot just now, each with the refusal if it must. */
 export class Anchored {
-  constructor(
-    readonly task: number,
-    readonly refusal: WaterspoutError,
-  ) {}
+  constructor(readonly refusals: ReadonlyMap<number, WaterspoutError>) {}
 }
 
 /** All of a rebalance that can still be called off. */
@@ -37,9 +35,8 @@ export class Trial {
     this.abortion.reject(error);
   }
 
-  /** The components that can hand over what they know. */
-  async survey(): Promise<number[]> {
-    return (await this.unlessAborted(this.governor.roster.ask((member) => member.survey()))).flat();
+  survey(): Promise<Survey[]> {
+    return this.unlessAborted(this.governor.roster.ask((member) => member.survey()));
   }
 
   /** Calls `commit` in the turn in which the change becomes certain. Until then, any error leaves the run as it was. */
@@ -80,14 +77,12 @@ export class Trial {
   private async moveSpouts(moves: SpoutMoves): Promise<void> {
     if (moves.isEmpty) return;
     this.awaited = 'spouts to open';
-    const anchored = await moves.unseat();
-    if (anchored !== null) {
-      const { graph, plan } = this.governor.run;
-      const message =
-        `The rebalance is refused, since ${taskLabel(graph, plan.tasks[anchored.anchored - 1])} must move, and ` +
-        `${anchored.tuples} of its tuples are still held or waiting for a retry. A new task would not know them. Give the spout a handOver`;
-      throw new Anchored(anchored.anchored, new WaterspoutError('FAILED', message));
-    }
+    const { graph, plan } = this.governor.run;
+    const refusals = (await moves.unseat()).map(({ task, why }) => {
+      const message = `The rebalance is refused, since ${taskLabel(graph, plan.tasks[task - 1])} must move, and ${why}`;
+      return [task, new WaterspoutError('FAILED', message)] as const;
+    });
+    if (refusals.length > 0) throw new Anchored(new Map(refusals));
     this.throwIfAborted();
     await this.unlessAborted(moves.seat().catch(refuse));
   }

@@ -79,6 +79,8 @@ export class ConsumerTask {
 
   deactivate(): void {
     this.gauges.isActive = false;
+    // A task cannot be moved while its `nextTuple` waits.
+    this.holdings.arrival.ring();
   }
 
   async close(): Promise<void> {

@@ -24,7 +24,10 @@ export class Stay {
   readonly id: string;
   readonly definition: Definition;
   /** What `context` says differently from the inner topology. */
-  readonly place: Pick<Context, 'component' | 'taskId' | 'taskIndex' | 'parallelism' | 'tasksOf' | 'describe'>;
+  readonly place: Pick<
+    Context,
+    'component' | 'taskId' | 'taskIndex' | 'parallelism' | 'tasksOf' | 'allTasks' | 'describe'
+  >;
   private app: Promise<App> | null = null;
   private readonly outlets = new Map<string, Outlet>();
 
@@ -45,7 +48,8 @@ export class Stay {
     this.definition = definitions.get(componentid) as Definition;
     this.inner = new Topology(graph.name, import.meta.url);
     const position = { taskId: taskid, taskIndex: own.indexOf(taskid), parallelism: own.length };
-    this.place = { component: componentid, ...position, tasksOf, describe: () => graph };
+    const allTasks = () => new Map(Object.entries(components).map(([task, id]) => [Number(task), id]));
+    this.place = { component: componentid, ...position, tasksOf, allTasks, describe: () => graph };
   }
 
   get described(): GraphDescription['components'][number] {

@@ -29,7 +29,7 @@ export function handshakeOf(context: Context, conf: object): { conf: object; con
     context: {
       taskid: context.taskId,
       componentid: context.component,
-      'task->component': new Map(graph.components.flatMap(({ id }) => context.tasksOf(id).map((n) => [`${n}`, id]))),
+      'task->component': new Map([...context.allTasks()].map(([task, id]) => [`${task}`, id])),
       streams,
       'stream->outputfields': new Map(streams.map((name) => [name, namesOf(context.component, name)])),
       'stream->target->grouping': nest(outgoing.map((edge) => [edge.stream, edge.to, groupingOf(edge)])),

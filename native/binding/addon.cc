@@ -44,6 +44,8 @@ void formatRing(const Napi::CallbackInfo& info) {
   ring::Ring::format(toSharedMemory(info[0]), toUnsigned(info[1], "capacity"), toFollows(info[2]));
 }
 
+void discardRecords(const Napi::CallbackInfo& info) { ring::Ring(toSharedMemory(info[0])).discardRecords(); }
+
 void dieWithParent(const Napi::CallbackInfo& /*info*/) {
 #ifdef __linux__
   prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -58,6 +60,7 @@ Napi::Value duplicateDescriptor(const Napi::CallbackInfo& info) {
 Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   exports["ringMemoryBytes"] = Napi::Function::New<ringMemoryBytes>(env, "ringMemoryBytes");
   exports["formatRing"] = Napi::Function::New<formatRing>(env, "formatRing");
+  exports["discardRecords"] = Napi::Function::New<discardRecords>(env, "discardRecords");
   exports["dieWithParent"] = Napi::Function::New<dieWithParent>(env, "dieWithParent");
   exports["duplicateDescriptor"] = Napi::Function::New<duplicateDescriptor>(env, "duplicateDescriptor");
   exports["RingWriter"] = RingWriter::define(env);

@@ -1,7 +1,11 @@
 #include "ring/ring.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <bit>
+#include <memory>
 #include <new>
 #include <stdexcept>
 #include <string>
@@ -104,6 +108,14 @@ Ring::Ring(std::span<std::byte> memory)
       seats_(firstSeat(memory), size_t{header_.readers} + 1),
       records_(reinterpret_cast<std::byte*>(seats_.data() + seats_.size())),
       offsetMask_(header_.capacityBytes - 1) {}
+
+void Ring::discardRecords() const {
+  const auto pageBytes = static_cast<size_t>(::sysconf(_SC_PAGESIZE));
+  void* first = records_;
+  size_t bytes = capacityBytes();
+  if (std::align(pageBytes, pageBytes, first, bytes) != nullptr)
+    ::madvise(first, bytes - (bytes % pageBytes), MADV_DONTNEED);
+}
 
 size_t Ring::seatOfReader(uint32_t reader) const { return seatOf(reader, header_.readers); }
 

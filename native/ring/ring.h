@@ -28,6 +28,9 @@ class Ring {
   // Opens memory that has been formatted.
   explicit Ring(std::span<std::byte> memory);
 
+  // Gives the pages of its records back to the system. No end may be going to read a record that it has now.
+  void discardRecords() const;
+
   [[nodiscard]] uint32_t capacityBytes() const { return header_.capacityBytes; }
   [[nodiscard]] std::span<Seat> seats() const { return seats_; }
   [[nodiscard]] size_t seatOfReader(uint32_t reader) const;

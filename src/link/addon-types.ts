@@ -110,6 +110,8 @@ export interface Addon extends Binary, BlockAddon {
   ringMemoryBytes(capacity: number, readers: number): number;
   /** Makes zeroed memory a ring. `follows[i]` lists the readers that see each record before reader `i` does. */
   formatRing(memory: Uint8Array, capacity: number, follows: readonly (readonly number[])[]): void;
+  /** Gives the pages of a ring's records back to the system. Any that have not been read are lost. */
+  discardRecords(memory: Uint8Array): void;
   /** On Linux, the kernel kills this process when the thread that started it ends, even if this one is stopped. */
   dieWithParent(): void;
   /** The word is `words[index]`. If the thread ends before `leave`, it is set to `onThreadExit`. */

@@ -33,6 +33,12 @@ export function createLink(ringBytes: number): [LinkEnd, LinkEnd] {
   ];
 }
 
+/** For a link that carries nothing more. V8 does not weigh shared memory, and could take very long to collect it. */
+export function discardLink({ data, control }: LinkEnd): void {
+  for (const memory of [data.outgoing, data.incoming, control.outgoing, control.incoming])
+    loadAddon().discardRecords(new Uint8Array(memory));
+}
+
 function createPair(capacity: number): RingPair {
   const addon = loadAddon();
   const createRing = () => {

@@ -94,7 +94,7 @@ export class HostCrew implements Crew<number> {
   async disband(error: unknown): Promise<void> {
     this.isOver = true;
     const disbanded = this.cluster?.disband(error);
-    this.site.keepOnly([]);
+    this.site.close();
     await disbanded;
   }
 }

@@ -1,6 +1,6 @@
 import type { Launch, Member } from '../control/crew.js';
 import type { Epochs } from '../control/epochs.js';
-import { createLink, type LinkEnd } from '../link/ring-link.js';
+import { createLink, discardLink, type LinkEnd } from '../link/ring-link.js';
 import type { Chartered } from './charter.js';
 import { invoke, proxyMember } from './questions.js';
 
@@ -42,13 +42,19 @@ export class Site {
     });
   };
 
-  /** Closes the links of the executors that are not among these. */
+  /** After a rebalance: closes the links of all other executors, which have nothing on its way. */
   keepOnly(executors: readonly number[]): void {
     for (const [key, berth] of this.berths) {
       if (berth.between.every((executor) => executors.includes(executor))) continue;
       berth.close();
+      discardLink(berth.end);
       this.berths.delete(key);
     }
+  }
+
+  close(): void {
+    for (const berth of this.berths.values()) berth.close();
+    this.berths.clear();
   }
 
   private endOf(executor: number, other: number, link: number): LinkEnd {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { bodyOf } from '../../src/link/link.js';
-import { createLink, openLink } from '../../src/link/ring-link.js';
+import { createLink, discardLink, openLink } from '../../src/link/ring-link.js';
 
 const RING_BYTES = 4096;
 
@@ -60,4 +60,14 @@ test('a full data ring holds up no control frame', () => {
   send('control', 2, Buffer.of(255));
   poll('control');
   expect([near.data.sender.isEmpty, arrived]).toEqual([false, [[2, 'ff']]]);
+});
+
+test('a link that is discarded gives up the pages of its records, and keeps its seats', () => {
+  const [end] = createLink(65_536);
+  const bytes = new Uint8Array(end.data.outgoing);
+  const seats = bytes.slice(0, -65_536);
+  bytes.fill(1, -65_536);
+  discardLink(end);
+  expect(bytes.slice(0, -65_536)).toEqual(seats);
+  expect(bytes.subarray(-65_536).filter((byte) => byte === 0).length).toBeGreaterThan(32_768);
 });

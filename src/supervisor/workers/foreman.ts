@@ -90,7 +90,7 @@ export class Foreman {
     this.hasParted = true;
     clearInterval(this.timer);
     for (const member of this.members.values()) void member.dismiss(true);
-    this.post?.site.keepOnly([]);
+    this.post?.site.close();
     this.post?.lookout.close();
     void this.conversation.close();
     this.parted.resolve(parting);

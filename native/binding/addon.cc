@@ -42,6 +42,7 @@ Napi::Value ringMemoryBytes(const Napi::CallbackInfo& info) {
 
 void formatRing(const Napi::CallbackInfo& info) {
   ring::Ring::format(toSharedMemory(info[0]), toUnsigned(info[1], "capacity"), toFollows(info[2]));
+  countAsExternal(info[0]);
 }
 
 void discardRecords(const Napi::CallbackInfo& info) { ring::Ring(toSharedMemory(info[0])).discardRecords(); }

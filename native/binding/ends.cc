@@ -12,11 +12,27 @@ namespace {
 // Unlike a prototype, a type tag cannot be forged from JavaScript.
 constexpr napi_type_tag kWriterTag{0x6f1d3c52a9e84b07, 0x8c41d7e2305b96fa};
 constexpr napi_type_tag kReaderTag{0x2b97e0c4d6134f58, 0xa35f08b19c7e42d6};
+constexpr napi_type_tag kCountedTag{0x94c2e17b5d0a4e63, 0xb1d84f26c07a39e5};
 
 }  // namespace
 
+void countAsExternal(const Napi::Value& view) {
+  const auto array = view.As<Napi::TypedArray>();
+  const Napi::Object buffer = array.ArrayBuffer();
+  if (buffer.CheckTypeTag(&kCountedTag)) return;
+  buffer.TypeTag(&kCountedTag);
+  const auto bytes = static_cast<int64_t>(array.ByteLength());
+  Napi::MemoryManagement::AdjustExternalMemory(view.Env(), bytes);
+  const auto uncount = [bytes](Napi::Env env, void* /*data*/) {
+    Napi::MemoryManagement::AdjustExternalMemory(env, -bytes);
+  };
+  buffer.AddFinalizer(uncount, static_cast<void*>(nullptr));
+}
+
 RingMemory::RingMemory(const Napi::Value& view)
-    : bytes_(toSharedMemory(view)), view_(Napi::Persistent(view.As<Napi::Object>())) {}
+    : bytes_(toSharedMemory(view)), view_(Napi::Persistent(view.As<Napi::Object>())) {
+  countAsExternal(view);
+}
 
 Napi::Value RingMemory::offsetOf(const std::byte* payload) const {
   napi_value offset = nullptr;

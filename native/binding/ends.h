@@ -10,6 +10,10 @@
 
 namespace waterspout::binding {
 
+// V8 does not count a SharedArrayBuffer as a reason to collect garbage, so a thread with a quiet heap would keep every
+// ring that it had ever seen. This counts the buffer of `view`, which `toSharedMemory` has accepted, once a thread.
+void countAsExternal(const Napi::Value& view);
+
 // Holds a ring's SharedArrayBuffer for this thread, so that it outlives the thread that made it.
 class RingMemory {
  public:

@@ -33,7 +33,7 @@ export function createLink(ringBytes: number): [LinkEnd, LinkEnd] {
   ];
 }
 
-/** For a link that carries nothing more. V8 does not weigh shared memory, and could take very long to collect it. */
+/** For a link that carries nothing more. Its memory would otherwise stay until every thread had collected it. */
 export function discardLink({ data, control }: LinkEnd): void {
   for (const memory of [data.outgoing, data.incoming, control.outgoing, control.incoming])
     loadAddon().discardRecords(new Uint8Array(memory));

@@ -36,11 +36,16 @@ export class VirtualLoop {
   async rest(): Promise<number> {
     // Every settled promise has its turn before this returns. Unlike `setImmediate`, fake timers leave it alone.
     await scheduler.yield();
+    this.wakeReady();
+    return this.clock.nextAtMs;
+  }
+
+  /** Sets an alarm for each parked waiter that has a ring ready. */
+  wakeReady(): void {
     for (const [rings, onWake] of this.parked) {
       if (!rings.spin(0)) continue;
       this.parked.delete(rings);
       this.clock.soon(onWake);
     }
-    return this.clock.nextAtMs;
   }
 }

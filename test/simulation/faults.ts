@@ -1,5 +1,6 @@
 // What can befall a run from outside. To add a kind, give it a line in FAULTS.
 
+import { ambush } from './ambush.js';
 import type { Dice } from './dice.js';
 import type { Ledger } from './ledger.js';
 import { rebalance } from './rebalances.js';
@@ -9,6 +10,8 @@ export interface Fault {
   /** The share of runs that have it, and how often it can come in one. */
   readonly rate: number;
   readonly most: number;
+  /** It comes this soon, while the spouts still have tuples. */
+  readonly withinMs?: number;
   /** It needs several workers. */
   readonly needsCables?: boolean;
   /** Tuples and acks can go missing by it. */
@@ -67,6 +70,7 @@ export const FAULTS: Record<string, Fault> = {
     },
   },
   rebalance: { rate: 0.6, most: 5, strike: (_, dice, ledger) => rebalance(ledger, dice) },
+  ambush: { rate: 0.4, most: 1, withinMs: 20, strike: (_, dice, ledger) => ambush(ledger, dice) },
   stop: { rate: 0.15, most: 2, strike: ({ coordinator }) => coordinator.stop(Infinity) },
   hastyStop: {
     rate: 0.05,
@@ -79,7 +83,7 @@ export const FAULTS: Record<string, Fault> = {
 /** Returns the faults of one run, each with its time after the start. */
 export function planFaults(dice: Dice): { name: string; afterMs: number }[] {
   const horizonMs = dice.pick([10, 100, 1000]);
-  return Object.entries(FAULTS).flatMap(([name, { rate, most }]) =>
-    dice.chance(rate) ? dice.several(1, most, () => ({ name, afterMs: dice.duration(1, horizonMs) })) : [],
+  return Object.entries(FAULTS).flatMap(([name, { rate, most, withinMs = horizonMs }]) =>
+    dice.chance(rate) ? dice.several(1, most, () => ({ name, afterMs: dice.duration(1, withinMs) })) : [],
   );
 }

@@ -53,6 +53,8 @@ export class Ledger {
   mayHaveLost = false;
 
   opensUntilFailure = 0;
+  /** Spouts that are pulled do not end meanwhile, since the end of input refuses a rebalance. */
+  keepsInputOpen = false;
   /** The trees of the inputs that replaced tasks held, by `givenKey`. */
   readonly given = new Map<string, (readonly Tree[])[]>();
   /** What each entry of `state` must have counted, by component and key. */

@@ -7,11 +7,14 @@ import type { Ledger } from './ledger.js';
 
 export const choose = (uid: number, tasks: readonly number[]) => tasks.filter((_, index) => (uid >> index) % 4 !== 0);
 
-/** Asks for a random change. In some, one new task fails to open. */
-export function rebalance(ledger: Ledger, dice: Dice): void {
+/** Asks for a random change, which starts from `layout`. In some, one new task fails to open. */
+export function rebalance(ledger: Ledger, dice: Dice, layout = {}): Promise<void> {
   const { coordinator } = ledger.world;
   const bolts = coordinator.run.graph.components.filter(({ kind }) => kind === 'bolt');
+  // Few bolts have `state`, and they have the most to move.
+  bolts.push(...bolts.filter(({ restartable }) => !restartable));
   const change = {
+    ...layout,
     ...(dice.chance(0.6) && {
       parallelism: Object.fromEntries(dice.several(1, 2, () => [dice.pick(bolts).id, dice.between(1, 4)])),
     }),
@@ -19,7 +22,7 @@ export function rebalance(ledger: Ledger, dice: Dice): void {
     ...(dice.chance(0.3) && { workers: dice.between(0, 3) }),
   };
   if (dice.chance(0.15)) ledger.opensUntilFailure = dice.between(1, 4);
-  coordinator.rebalance(change, Infinity).then(
+  return coordinator.rebalance(change, Infinity).then(
     () => ledger.note('new epoch'),
     (error) => {
       const isRefusal = error.message.startsWith('The rebalance is refused');

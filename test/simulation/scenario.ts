@@ -23,7 +23,8 @@ export function createScenario(dice: Dice) {
         ? { workers: dice.pick([2, 2, 3]), threads: dice.pick([1, 1, 2]) }
         : { threads: dice.pick([0, 2, 2, 3, 4]) }),
       cores: dice.pick([1, 8]),
-      ringBytes: dice.pick([4096, 4096, 16_384, 131_072]),
+      // A flood through the smallest rings costs as much as twenty other seeds.
+      ringBytes: dice.pick(mood.floods && dice.chance(0.9) ? [65_536, 131_072] : [4096, 4096, 16_384, 131_072]),
       messageTimeoutMs: mood.timeoutMs,
     },
     padBytes: mood.floods ? [100_000] : dice.pick([[0], [0, 10, 300], [0, 0, 0, 2040, 4100, 20_000]]),
@@ -59,9 +60,10 @@ function createSpout(dice: Dice, id: string, mood) {
 }
 
 function createBolt(dice: Dice, id: string, mood, mayHoardInputs: boolean) {
-  const holdsUntil = dice.pick([null, null, null, 'timer', 'tick', mayHoardInputs ? 'finish' : 'tick']);
-  const ticks = holdsUntil === 'tick' || dice.chance(0.15);
   const usesState = dice.chance(0.12);
+  const longHolds = ['tick', mayHoardInputs ? 'finish' : 'tick'];
+  const holdsUntil = dice.pick(usesState && dice.chance(0.6) ? longHolds : [null, null, null, 'timer', ...longHolds]);
+  const ticks = holdsUntil === 'tick' || dice.chance(0.15);
   return {
     id,
     usesState,

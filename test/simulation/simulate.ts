@@ -13,12 +13,15 @@ import { World } from './world.js';
 const OUTLETS = { output: FIELDS, streams: { side: FIELDS, direct: FIELDS } };
 const MOST_LISTED = 5;
 
-/** Plays one seed, and returns its ledger. Throws if the engine broke a promise. */
-export async function simulate(seed: number, log = (_: string) => {}): Promise<Ledger> {
+export function planOf(seed: number) {
   const dice = new Dice(seed);
-  const scenario = createScenario(dice.split());
-  const faults = planFaults(dice.split());
-  log(inspect({ scenario, faults }, { depth: null, breakLength: 160, compact: 5 }));
+  return { dice, scenario: createScenario(dice.split()), faults: planFaults(dice.split()) };
+}
+
+/** Plays one seed, and returns its ledger. Throws if the engine broke a promise. */
+export async function simulate(seed: number, log?: (text: string) => void): Promise<Ledger> {
+  const { dice, scenario, faults } = planOf(seed);
+  log?.(inspect({ scenario, faults }, { depth: null, breakLength: 160, compact: 5 }));
   const world = new World(dice);
   const ledger = new Ledger(world);
   const scheduleFaults = () => {
@@ -42,7 +45,7 @@ export async function simulate(seed: number, log = (_: string) => {}): Promise<L
     ledger.violations.push(error.stack);
   }
   if (ledger.violations.length === 0) return ledger;
-  const replay = `To replay it: SIMULATION_SEEDS=${seed} npx vitest run test/simulation/simulation.test.ts`;
+  const replay = `To replay it: npm run simulate -- ${seed}`;
   throw new Error([`Seed ${seed} failed. ${replay}`, ...ledger.violations.slice(0, MOST_LISTED)].join('\n'));
 }
 

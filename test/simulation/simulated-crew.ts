@@ -53,9 +53,11 @@ export class SimulatedCrew implements Crew {
   break(cable: Cable, unnoticedMs: number): void {
     if (cable.isCut) return;
     cable.cut();
-    this.world.host.after(unnoticedMs, () => {
-      if (this.cables.includes(cable)) this.world.coordinator.linkBroke(...cable.executors, 'the simulation cut it');
-    });
+    const { host, coordinator } = this.world;
+    const notice = () =>
+      this.cables.includes(cable) && coordinator.linkBroke(...cable.executors, 'the simulation cut it');
+    if (unnoticedMs > 0) host.after(unnoticedMs, notice);
+    else host.soon(notice);
   }
 
   /** Unlike a thread, a process takes with it what it has sent and the network has not delivered. */

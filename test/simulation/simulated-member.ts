@@ -26,7 +26,7 @@ export class SimulatedMember implements Member {
 
   constructor(
     private readonly world: World,
-    executor: number,
+    private readonly executor: number,
     ends: ReadonlyMap<number, LinkEnd>,
     private readonly events: MemberEvents,
   ) {
@@ -51,7 +51,9 @@ export class SimulatedMember implements Member {
    * It has work, and nothing is set to wake it in time. Some unrelated timer would usually hide that.
    * A timer is set in whole milliseconds, so it may be one late.
    */
-  get hasMissedWakeUp(): boolean {
+  checkMissedWakeUp(): boolean {
+    if (!this.thread.hasRun) return false;
+    this.thread.hasRun = false;
     const { executor, loop } = this.agent;
     if (loop.isStopped || loop.isSuspended) return false;
     const { connections, staged } = executor.post;
@@ -95,8 +97,15 @@ export class SimulatedMember implements Member {
   private remote(method: string) {
     return (...args) =>
       new Promise<never>((resolve, reject) => {
-        const answer = (settle) => (result) => this.thread.isDead || this.toHost(() => settle(result));
+        const announce = () => this.world.onOrder(method === 'change' ? args[0] : method, this.executor);
+        const answer = (settle) => (result) => {
+          if (this.thread.isDead) return;
+          announce();
+          this.toHost(() => settle(result));
+        };
+        announce();
         this.toThread(() => {
+          announce();
           this.world.commanded = this.thread;
           this.agent[method](...args).then(answer(resolve), answer(reject));
         });

@@ -74,7 +74,7 @@ export class SpoutActor extends Actor {
   /** False if it has no more. */
   private emitNext(spec, out): boolean {
     if (this.emitted >= spec.tuples) {
-      out.end();
+      if (spec.style === 'pushed' || !this.ledger.keepsInputOpen) out.end();
       return false;
     }
     if (this.context.signal.aborted) return false;

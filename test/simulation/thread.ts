@@ -6,6 +6,8 @@ import type { Dice } from './dice.js';
 export class Thread implements Clock {
   isDead = false;
   wasKilled = false;
+  /** Set by each thing that it does, for whoever checks its state to clear. */
+  hasRun = false;
   private busyUntilMs = 0;
 
   /** `jitterMs` is the most that it is late by, which is what shuffles the turns of the threads. */
@@ -54,6 +56,7 @@ export class Thread implements Clock {
   private schedule(delayMs: number, action: () => void): () => void {
     const run = () => {
       if (this.isDead) return;
+      this.hasRun = true;
       if (this.busyUntilMs > this.clock.now()) cancel = this.clock.at(this.busyUntilMs, run);
       else action();
     };

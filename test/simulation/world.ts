@@ -16,6 +16,9 @@ const START_MS = 1000;
 const LONGEST_LULL_MS = 60_000;
 const MOST_TURNS_IN_LULL = 200_000;
 
+/** Asked from a promise's callback, Node runs every other one first. A turn of its event loop would cost far more. */
+const promisesSettled = () => new Promise((resolve) => process.nextTick(resolve));
+
 /** A run of the real engine over real rings, with every thread and socket simulated. */
 export class World {
   readonly clock = new VirtualClock(START_MS);
@@ -26,6 +29,8 @@ export class World {
   commanded!: Thread;
   /** Hears each tuple as it sets out. */
   onEmit: Run['onEmit'];
+  /** Hears an order as it is given, as it reaches its executor, and as that answers. */
+  onOrder = (_name: string, _executor: number) => {};
   coordinator!: Coordinator;
   private progress = { atMs: START_MS, turns: 0 };
 
@@ -63,7 +68,7 @@ export class World {
         (error) => (outcome = { error }),
       );
     try {
-      for (await this.loop.rest(); outcome === undefined; await this.loop.rest()) this.turn();
+      for (await this.loop.rest(); outcome === undefined; await promisesSettled()) this.turn();
     } finally {
       await this.crew.close();
     }
@@ -71,7 +76,8 @@ export class World {
   }
 
   private turn(): void {
-    const sleeper = this.crew.members.findIndex((member) => member.hasMissedWakeUp);
+    this.loop.wakeReady();
+    const sleeper = this.crew.members.findIndex((member) => member.checkMissedWakeUp());
     if (sleeper >= 0) this.giveUp(`Missed wake-up: executor ${sleeper} is parked with work to do`);
     if (this.clock.nextAtMs > this.progress.atMs + LONGEST_LULL_MS) this.giveUp('Deadlock: no tuple moves');
     if (++this.progress.turns > MOST_TURNS_IN_LULL) this.giveUp('Livelock: executors turn, and no tuple moves');

@@ -63,10 +63,11 @@ export class Traffic {
   }
 
   #feed() {
+    // `done` has the cause of a run that has failed, and the audit finds any other tuple that was stopped.
+    const fail = (error) => error.code === 'STOPPED' || this.fail(error);
     const hasRoom = (name) => this.#sent[name] - this.ledgers[name].ackedBelow < MOST_PENDING;
-    for (let left = EVENTS_PER_FEED; left > 0 && hasRoom('events'); left--)
-      this.#send(this.#sent.events++).catch(this.fail);
-    if (hasRoom('questions')) this.#call(this.#sent.questions++).catch(this.fail);
+    for (let left = EVENTS_PER_FEED; left > 0 && hasRoom('events'); left--) this.#send(this.#sent.events++).catch(fail);
+    if (hasRoom('questions')) this.#call(this.#sent.questions++).catch(fail);
   }
 
   async #send(n) {

@@ -9,8 +9,9 @@ import { planOf, simulate } from './simulate.js';
 const SEEDS = 300;
 const SEEDS_PER_TEST = 25;
 const FEWEST_AMBUSHES = 5;
-/** Several times what that takes, so a change that shifts the dice still passes. */
+/** Several times what the rarest events take, so a change that shifts the dice still passes. */
 const LAST_AMBUSH_SEED = 1500;
+const LAST_HOLDING_SEED = 3000;
 
 /** How often each thing happened. */
 const seen = new Map();
@@ -33,6 +34,12 @@ test('deaths and broken links land in every step of a rebalance again and again'
   for (let seed = SEEDS + 1; seed <= LAST_AMBUSH_SEED && rare().length > 0; seed++)
     if (planOf(seed).faults.some(({ name }) => name === 'ambush')) await play(seed);
   expect(rare()).toEqual([]);
+});
+
+test('a rebalance moves an input that is held in state', { timeout: 180_000 }, async () => {
+  for (let seed = SEEDS + 1; seed <= LAST_HOLDING_SEED && !seen.has('moved input'); seed++)
+    if (planOf(seed).scenario.bolts.some(({ holdsInState }) => holdsInState)) await play(seed);
+  expect(seen.has('moved input')).toBe(true);
 });
 
 test('those seeds reach every outcome, fault and kind of work', () => {

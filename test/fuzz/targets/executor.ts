@@ -73,7 +73,7 @@ async function play(steps, lanes, onSend) {
     return executor;
   });
   await Promise.all(executors.flatMap(({ tasks }) => tasks.map((task) => task.open(undefined))));
-  for (let round = 0; round < ROUNDS; round++) for (const executor of executors) executor.cycle();
+  for (let round = 0; round < ROUNDS; round++) for (const executor of executors) executor.cycle(executor.now);
   return { texts: script.texts, outcomes: script.outcomes.sort(([one], [other]) => one - other) };
 }
 

@@ -39,6 +39,8 @@ function* linesIn(bytes, { encoding, stripeBytes, ...sample }, maxLineBytes) {
 function plainLinesIn(bytes, encoding, maxLineBytes) {
   try {
     const texts = new TextDecoder(encoding, { fatal: true }).decode(bytes).split('\n');
+    // Its lines would end in CR alone.
+    if (texts.length === 1 && /\r./s.test(texts[0])) return null;
     if (texts.at(-1) === '') texts.pop();
     const bare = texts.map((text) => text.replace(/\r$/, ''));
     return bare.some((text) => ENCODERS[encoding](text).length > maxLineBytes) ? null : bare;

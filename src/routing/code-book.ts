@@ -7,9 +7,8 @@ import { compileOut } from './bolt-code.js';
 /**
  * The routes and `out` classes of one executor, which stay the same through every epoch while their code changes.
  *
- * A route inherits its code, by way of a prototype of its own. So callers, the user's included, go on seeing one hidden
- * class, and V8 finds the new `emit` to be a constant that it can inline. A new function in a field would leave every
- * call site slow for good.
+ * A route inherits its code from a prototype of its own. So callers, the user's included, go on seeing one hidden class,
+ * and V8 finds the new `emit` to be a constant that it can inline.
  */
 export class CodeBook {
   private readonly routes = new Map<StreamNode, Route>();
@@ -19,7 +18,7 @@ export class CodeBook {
   /** A stream that is not in force takes the code at once, so that a task's `open` can have its emits checked. */
   offer(code: Route): void {
     const { stream } = code;
-    if (!this.routes.has(stream)) this.routes.set(stream, Object.create(Object.create(code)));
+    if (!this.routes.has(stream)) this.routes.set(stream, Object.create({ ...code }));
     else if (!this.inForce.has(stream)) this.use(code);
   }
 
@@ -46,8 +45,13 @@ export class CodeBook {
     return this.routes.get(stream) as Route;
   }
 
-  private use(code: Route): void {
-    Object.setPrototypeOf(Object.getPrototypeOf(this.routeOf(code.stream)), code);
+  /** V8 stops taking a property for a constant once it is overwritten, but not if it is deleted and added again. */
+  private use({ stream, emit, snapshot }: Route): void {
+    const holder: Partial<Route> = Object.getPrototypeOf(this.routeOf(stream));
+    if (holder.emit === emit) return;
+    delete holder.emit;
+    delete holder.snapshot;
+    Object.assign(holder, { emit, snapshot });
   }
 }
 

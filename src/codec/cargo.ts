@@ -27,6 +27,11 @@ export class Cargo<Guest extends object = never> {
 
   constructor(private readonly isGuest = (_: object): _ is Guest => false) {}
 
+  /** It has met no object, which could have changed since. */
+  get isFlat(): boolean {
+    return this.seen.size === 0;
+  }
+
   /** Throws `UnsupportedValue` for what would not arrive unchanged. */
   inspect(value: unknown, depth = 0): void {
     this.bytes += typeof value === 'string' ? value.length + BYTES_PER_VALUE : BYTES_PER_VALUE;

@@ -26,6 +26,7 @@ export class Changeover implements Steps {
   readonly arrivingBolts: BoltTask[];
   private readonly arrivingSpouts = new Map<SpoutTask, { isOpen: boolean }>();
   private readonly router: Router | null;
+  private manifests: readonly Manifest[] = [];
   private readonly wasDraining: boolean;
 
   constructor(
@@ -88,11 +89,11 @@ export class Changeover implements Steps {
 
   async inspect(): Promise<void> {
     let bytes = 0;
-    for (const bolt of this.executor.bolts) {
-      const manifest = new Manifest(bolt, this.next.plan);
+    this.manifests = this.executor.bolts.map((bolt) => new Manifest(bolt, this.next.plan));
+    for (const manifest of this.manifests) {
       manifest.checkInputs();
       bytes += manifest.bytes;
-      checkWeight(bolt, bytes);
+      checkWeight(manifest.task, bytes);
     }
   }
 
@@ -122,7 +123,7 @@ export class Changeover implements Steps {
     // What they have gathered outside `state` does not move, and a tick is their way to pass it on.
     await Promise.all(executor.bolts.map((bolt) => this.givesAway(bolt) && bolt.phases.lastTick(true)));
     this.cycling.suspend();
-    const parcels = packParcels(executor, this.next.plan);
+    const parcels = packParcels(executor, this.next.plan, this.manifests);
     for (const bolt of leaving) bolt.isReplaced = true;
     await executor.closeTasks(leaving);
     return parcels;

@@ -17,11 +17,12 @@ export type Parcel = { readonly to: number } & (
   | { readonly errands: readonly Errand[] }
 );
 
-export function packParcels(executor: Executor, next: Plan): Parcel[] {
-  const { bolts, relayTables, tracker } = executor;
-  const ofBolts = bolts
-    .flatMap((bolt) => {
-      const manifest = new Manifest(bolt, next);
+/** `inspected` has a manifest for each bolt. */
+export function packParcels(executor: Executor, next: Plan, inspected: readonly Manifest[]): Parcel[] {
+  const { relayTables, tracker } = executor;
+  const ofBolts = inspected
+    .flatMap((earlier) => {
+      const manifest = earlier.isCurrent ? earlier : new Manifest(earlier.task, next);
       manifest.checkInputs();
       return packBolt(manifest, next);
     })

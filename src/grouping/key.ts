@@ -39,7 +39,7 @@ const WORDS = new Map<string, Key>([
 
 /** What a key was read from: itself, unless it is spelt. */
 export function unspell(key: Key): unknown {
-  if (typeof key !== 'string' || !key.startsWith(SPELT)) return key;
+  if (typeof key !== 'string' || key[0] !== SPELT) return key;
   let at = SPELT.length;
   const takeUntil = (end: number) => {
     const text = key.slice(at, end);

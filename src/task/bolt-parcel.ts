@@ -39,17 +39,17 @@ const MOVED_TUPLE = 'an input that it has held since before a rebalance';
 
 /** Takes it all from the task. */
 export function packBolt(manifest: Manifest, next: Plan): BoltParcel[] {
-  const { task, isLeaving } = manifest;
+  const { task, isLeaving, going } = manifest;
   const heir = isLeaving && !task.diversion.isEmpty ? manifest.consignmentFor(heirOf(next, task.id).id) : null;
   for (const input of manifest.needless) {
     task.inputs.ack(input);
     task.inputs.giveAway(input);
   }
+  if (!isLeaving && going.includes(1)) task.state?.deleteWhere((place) => going[place] === 1);
   return [...manifest.consignments].map(([to, consignment]) => {
     const { keys, values, cargo, inputs } = consignment;
     const crate = new Crate();
     crateInputs(inputs, crate);
-    if (!isLeaving) for (const key of keys) task.state?.delete(key);
     return {
       task: to,
       guests: cargo.guests.map(packInput),
@@ -75,6 +75,7 @@ export function unpackBolt(
     task.inputs.adopt(input, state);
   }
   const state = keys.length > 0 ? task.useState() : null;
+  state?.reserve(keys.length);
   for (let index = 0; index < keys.length; index++) state?.set(keys[index], values[index]);
   task.phases.noteNews();
 

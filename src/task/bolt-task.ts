@@ -44,7 +44,7 @@ export class BoltTask extends Task<BoltNode> {
   /** Promises given to `context.waitUntil` that have not settled. */
   backgroundWork = 0;
   /** Null until the bolt has asked for it. */
-  state: Map<unknown, unknown> | null = null;
+  state: StateTable<unknown, unknown> | null = null;
   readonly inputs = new OpenInputs(this);
   readonly phases = new BoltPhases(this);
   /** Those that are not empty. They take turns. */
@@ -85,7 +85,7 @@ export class BoltTask extends Task<BoltNode> {
     return this.inlets.find(isIt);
   }
 
-  useState(): Map<unknown, unknown> {
+  useState(): StateTable<unknown, unknown> {
     this.state ??= new StateTable();
     return this.state;
   }

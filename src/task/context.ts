@@ -11,6 +11,7 @@ import { invalid, nameOf } from '../topology/refusal.js';
 import type { BoltTask } from './bolt-task.js';
 import { Gate } from './gate.js';
 import type { Run } from './runtime.js';
+import type { StateTable } from './state-table.js';
 import type { Task } from './task.js';
 
 export function spoutContext(task: Task<SpoutNode>, restored: unknown): SpoutContext {
@@ -38,7 +39,7 @@ export function boltContext(task: BoltTask): BoltContext<unknown> {
     },
     state<V, K extends Key>() {
       if (task.state === null) checkStateIsSafe(task.node, task.run);
-      return task.useState() as Map<K, V>;
+      return task.useState() as StateTable<K, V>;
     },
   });
 }

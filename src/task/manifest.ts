@@ -10,6 +10,7 @@ import { heirOf, isKept, NOWHERE, type Plan } from '../topology/plan.js';
 import { BoltOut } from './bolt-out.js';
 import type { BoltTask } from './bolt-task.js';
 import { checkCargo, immovable } from './immovable.js';
+import type { StateTable } from './state-table.js';
 
 /** All that goes to one task. */
 export interface Consignment {
@@ -26,6 +27,8 @@ export class Manifest {
   readonly consignments = new Map<number, Consignment>();
   /** Held copies of a broadcast, in a task that is removed. Each of the others has its own. */
   readonly needless: BoltOut[] = [];
+  /** By the places of the entries in `state`: 1 for those that go. */
+  going = new Uint8Array(0);
   readonly isLeaving: boolean;
   private readonly isResized: boolean;
 
@@ -40,6 +43,13 @@ export class Manifest {
     if (task.state !== null) this.sortEntries(task.state);
     const inState = this.claimInputs();
     if (this.isLeaving || this.isResized) this.sortInputs(task.inputs.list().filter((input) => !inState.has(input)));
+  }
+
+  /** It need not be made again: it has nothing but scalars, and none of those has changed. */
+  get isCurrent(): boolean {
+    const { state, inputs } = this.task;
+    const isFlat = [...this.consignments.values()].every(({ cargo }) => cargo.isFlat);
+    return state?.isTouched === false && isFlat && inputs.size + this.looseInputs === 0;
   }
 
   /** The held inputs that could be settled where they are, if there is time. */
@@ -86,13 +96,19 @@ export class Manifest {
     return new Cargo((value): value is BoltOut => value instanceof BoltOut && value.task === this.task);
   }
 
-  private sortEntries(state: Map<unknown, unknown>): void {
+  private sortEntries(state: StateTable<unknown, unknown>): void {
+    state.isTouched = false;
     const { task, isLeaving, isResized } = this;
     if (!isResized && !isLeaving) return;
     const ownerOf = isResized ? this.ownerByKey() : () => task.id;
+    const going = new Uint8Array(state.size);
+    this.going = going;
+    let place = -1;
     state.forEach((value, key) => {
       const owner = ownerOf(key);
+      place++;
       if (owner === task.id && !isLeaving) return;
+      going[place] = 1;
       const { keys, values, cargo } = this.consignmentFor(owner);
       keys.push(key);
       values.push(value);
@@ -107,9 +123,10 @@ export class Manifest {
     const moving = [...this.consignments.values()].flatMap(({ cargo }) => cargo.guests);
     const staying = this.newCargo();
     if (this.isResized && !this.isLeaving && (moving.length > 0 || task.inputs.size > 0)) {
-      const movingKeys = new Set([...this.consignments.values()].flatMap(({ keys }) => keys));
-      for (const [key, value] of task.state ?? [])
-        if (!movingKeys.has(key)) checkCargo(task, staying, value, 'an entry in state()', key);
+      let place = 0;
+      task.state?.forEach((value, key) => {
+        if (this.going[place++] === 0) checkCargo(task, staying, value, 'an entry in state()', key);
+      });
     }
     const claimed = new Set(moving);
     if (claimed.size < moving.length || staying.guests.some((input) => claimed.has(input)))

@@ -25,6 +25,8 @@ const objectHashes = new WeakMap<object, number>();
 const randomHash = () => (Math.random() * 2 ** 32) | 0;
 
 export class StateTable<K, V> implements Map<K, V> {
+  /** Set by every change, for whoever has cleared it. */
+  isTouched = false;
   private count = 0;
   /** As an own property, it makes `structuredClone` throw, which would otherwise copy the insides. */
   readonly notCloneable = Symbol('state(). Copy it with new Map(state)');
@@ -62,6 +64,7 @@ export class StateTable<K, V> implements Map<K, V> {
   }
 
   set(key: K, value: V): this {
+    this.isTouched = true;
     const at = key === this.soughtKey ? this.soughtAt : this.seek(key);
     if (at < 0) this.add(key, value);
     else this.entryList[at + 1] = value;
@@ -84,6 +87,7 @@ export class StateTable<K, V> implements Map<K, V> {
   delete(key: K): boolean {
     const at = key === this.soughtKey ? this.soughtAt : this.seek(key);
     if (at < 0) return false;
+    this.isTouched = true;
     this.entryList[at] = this.soughtKey = GONE;
     this.entryList[at + 1] = undefined;
     while (this.entryList[this.firstAt] === GONE) this.firstAt += 2;
@@ -92,13 +96,33 @@ export class StateTable<K, V> implements Map<K, V> {
   }
 
   clear(): void {
-    this.entryList.fill(GONE);
-    this.count = 0;
+    this.deleteWhere(() => true);
+  }
+
+  /** `isUnwanted` gets each entry's place in the order, from 0. */
+  deleteWhere(isUnwanted: (place: number) => boolean): void {
+    const { entryList } = this;
+    this.isTouched = true;
+    for (let at = 0, place = 0; at < entryList.length; at += 2) {
+      if (entryList[at] === GONE || !isUnwanted(place++)) continue;
+      entryList[at] = GONE;
+      this.count--;
+    }
     this.compact();
   }
 
+  /** Grows once, for so many more keys. */
+  reserve(keys: number): void {
+    if (this.entryList.length + 2 * keys > this.slots.length) this.compact(2 * (this.count + keys));
+  }
+
   forEach(visit: (value: V, key: K, state: Map<K, V>) => void, thisArgument?: unknown): void {
-    for (const [key, value] of this) visit.call(thisArgument, value, key, this);
+    for (let { edition, firstAt: at } = this; ; at += 2) {
+      for (; edition.next !== null; edition = edition.next) at = keptBefore(edition.entries, at);
+      const { entries } = edition;
+      if (at >= entries.length) return;
+      if (entries[at] !== GONE) visit.call(thisArgument, entries[at + 1] as V, entries[at] as K, this);
+    }
   }
 
   entries(): MapIterator<[K, V]> {
@@ -161,11 +185,11 @@ export class StateTable<K, V> implements Map<K, V> {
     this.count++;
   }
 
-  /** Leaves out what is gone, and makes room for half as many again. */
-  private compact(): void {
+  /** Leaves out what is gone, and by default makes room for half as many again. */
+  private compact(fewestSlots = this.count * 3): void {
     const { entryList: old, hashes: oldHashes } = this;
     let length = FEWEST_SLOTS;
-    while (length < this.count * 3) length *= 2;
+    while (length < fewestSlots) length *= 2;
     const slots = new Int32Array(length);
     const hashes = new Int32Array(length / 2);
     const entries: unknown[] = [];

@@ -72,3 +72,15 @@ test('a bolt can emit its state in a value field', async () => {
   await bolt.send({ n: 7 });
   expect(bolt.emitted().map(({ seen }) => [...seen])).toEqual([[[7, true]]]);
 });
+
+test('entries can be deleted by their places, and room be made for more', () => {
+  const state = new StateTable();
+  for (const n of range(100)) state.set(n, n);
+  state.delete(0);
+  state.deleteWhere((place) => place % 2 === 0);
+  expect([...state.keys()]).toEqual(range(49).map((n) => 2 * n + 2));
+  state.reserve(1000);
+  const { slots } = state;
+  for (const n of range(1000)) state.set(`key ${n}`, n);
+  expect([state.slots === slots, state.size, state.get(98), state.get('key 999')]).toEqual([true, 1049, 98, 999]);
+});

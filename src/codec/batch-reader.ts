@@ -24,7 +24,7 @@ export class BatchReader {
   view: DataView = NO_MEMORY.view;
   /** Where the next value is. */
   at = 0;
-  /** Reads what each shape's tag stands for. A batch defines a tag before it uses it, so old entries do no harm. */
+  /** Reads what each shape's tag stands for, in this batch. */
   readonly shapes: ((reader: BatchReader) => object)[] = [];
   /** Where the blocks behind its handles are. Null refuses every handle. */
   escrow: Escrow | null = null;
@@ -60,6 +60,7 @@ export class BatchReader {
     this.textEnd = this.textAt + (view.getInt32(offset + TEXT_UNITS_AT, true) << this.textShift);
     this.rowWindowEnd = this.textWindowEnd = 0;
     this.chargedBytes = 0;
+    if (this.shapes.length > 0) this.shapes.length = 0;
   }
 
   /** For a stranger's batch that was just opened: throws unless it has rows, and ends at `end`. */

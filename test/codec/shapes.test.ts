@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { BatchReader } from '../../src/codec/batch-reader.js';
 import { BatchWriter } from '../../src/codec/batch-writer.js';
 import { HOT_SIGHTINGS, hotShape } from '../../src/codec/value/shapes.js';
-import { SHAPES_PER_BATCH } from '../../src/codec/value/tags.js';
+import { FIRST_SHAPE, NULL, SHAPES_PER_BATCH } from '../../src/codec/value/tags.js';
 import { anyValue, expectSame, name, placement } from './arbitraries.js';
 import { refusal, valueEdge } from './edge.js';
 
@@ -76,6 +76,15 @@ test('a batch may hold more hot shapes than it has tags for', () => {
   const tuples = Array.from({ length: 2 * SHAPES_PER_BATCH }, (_, index) => hot({ ['k'.repeat(index)]: index }));
   expect(tuples.filter(({ x }) => hotShape(Object.keys(x))).length).toBeGreaterThan(SHAPES_PER_BATCH);
   expectSame(edge.send([...tuples, ...tuples]), [...tuples, ...tuples]);
+});
+
+test('a damaged batch cannot borrow the keys of an earlier one', () => {
+  const [writer, reader] = [new BatchWriter(), new BatchReader()];
+  edge.write(writer, hot({ earlier: 1 }));
+  expectSame(edge.flush(writer, 1, reader), [{ x: { earlier: 1 } }]);
+  writer.byte(FIRST_SHAPE);
+  writer.byte(NULL);
+  expect(() => edge.flush(writer, 1, reader)).toThrow();
 });
 
 test('keys that never repeat get no generated code, and displace no shape that is in use', () => {

@@ -55,8 +55,9 @@ export class BatchWriter {
   /** Takes room in the rows and returns its offset. It may replace `bytes` and `view`. */
   reserve(byteLength: number): number {
     const at = this.at;
-    if (at + byteLength > this.capacity) this.resize(Math.max(at + byteLength + FIRST_CAPACITY, this.capacity * 2));
-    this.at = at + byteLength;
+    const end = at + byteLength;
+    if (end > this.capacity) this.grow(end);
+    this.at = end;
     return at;
   }
 
@@ -152,6 +153,10 @@ export class BatchWriter {
     this.view.setInt32(at + 1, value.length, true);
     this.text += value;
     this.textUnits += value.length;
+  }
+
+  private grow(end: number): void {
+    this.resize(Math.max(end + FIRST_CAPACITY, this.capacity * 2));
   }
 
   private resize(capacity: number): void {

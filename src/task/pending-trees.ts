@@ -63,7 +63,7 @@ export class PendingTrees implements TreeOwner {
   }
 
   get hasOutcomes(): boolean {
-    return this.acks.length > 0 || this.faults.length > 0;
+    return this.acks.length + this.faults.length > 0;
   }
 
   get sweepAt(): number {

@@ -32,22 +32,26 @@ export class SpoutOut extends Out {
   }
 
   send(route: Route, tuple: unknown, id: unknown, to: unknown): readonly number[] {
+    if (id !== null) return this.sendTracked(route, tuple, id, to);
+    this.task.noteUntracked();
+    return route.emit(this.task, UNTRACKED, tuple, to);
+  }
+
+  private sendTracked(route: Route, tuple: unknown, id: unknown, to: unknown): readonly number[] {
     const { task } = this;
-    if (id === null) {
-      task.noteUntracked();
-      return route.emit(task, UNTRACKED, tuple, to);
-    }
-    if (id === undefined) {
-      throw new WaterspoutError(
-        'INVALID_TUPLE',
-        `${task.label} must give emit a message id after the tuple, or null for a tuple that is not tracked`,
-      );
-    }
+    if (id === undefined) throw this.missingId();
     // A bolt that holds its inputs never backs up, so only this stops a spout that ignores `full`.
     task.checkOverflow(task.trees.limit.measureExcess());
     task.runtime.wake();
     return task.replays === null
       ? task.trees.emit(route, tuple, to, id, false, task.callOf(id))
       : task.replays.emitFirst(route, tuple, to, id);
+  }
+
+  private missingId(): WaterspoutError {
+    return new WaterspoutError(
+      'INVALID_TUPLE',
+      `${this.task.label} must give emit a message id after the tuple, or null for a tuple that is not tracked`,
+    );
   }
 }

@@ -165,9 +165,12 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
 
   /** `bytes` is what the task has emitted while full. */
   checkOverflow(bytes: number): void {
+    if (bytes > this.runtime.settings.maxOverflowBytes) throw this.overflow();
+  }
+
+  private overflow(): WaterspoutError {
     const { maxOverflowBytes } = this.runtime.settings;
-    if (bytes <= maxOverflowBytes) return;
-    throw new WaterspoutError(
+    return new WaterspoutError(
       'OVERFLOW',
       `${this.label} has emitted more than maxOverflowBytes (${maxOverflowBytes}) while downstream is backed up. ` +
         'In a loop that emits a great deal, write `if (out.full) await out.ready()`',
@@ -195,7 +198,11 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
   }
 
   noteUntracked(): void {
-    if (this.cells[this.at + TaskCell.untracked]++ === 0) this.runtime.report({ type: 'untracked', task: this.id });
+    if (this.cells[this.at + TaskCell.untracked]++ === 0) this.reportUntracked();
+  }
+
+  private reportUntracked(): void {
+    this.runtime.report({ type: 'untracked', task: this.id });
   }
 
   /** For the run's list of recent errors. */

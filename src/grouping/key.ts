@@ -68,15 +68,20 @@ export function unspell(key: Key): unknown {
   return !isScalar(value) && SPELT + spell(value) === key ? value : key;
 }
 
-/** Reads the key from a tuple as the edge's bolt receives it. Null unless the edge is a `fieldsGrouping`. */
-export function keyReaderOf({ grouping, stream, tag }: Edge): KeyReader | null {
+/** The fields of a tuple as the edge's bolt receives it, which wraps them if the edge has a tag. */
+export function fieldsOf({ tag }: Edge, tuple: unknown): Fields {
+  return (tag === null ? tuple : (tuple as Fields).tuple) as Fields;
+}
+
+/** Reads the key from such a tuple. Null unless the edge is a `fieldsGrouping`. */
+export function keyReaderOf(edge: Edge): KeyReader | null {
+  const { grouping, stream } = edge;
   if (grouping.kind !== 'fields') return null;
   const fields = grouping.fields.map((index) => stream.schema[index]);
-  const fieldsOf = (tuple: unknown) => (tag === null ? tuple : (tuple as Fields).tuple) as Fields;
-  if (fields.length > 1) return (tuple) => SPELT + spell(fields.map(({ name }) => fieldsOf(tuple)[name]));
+  if (fields.length > 1) return (tuple) => SPELT + spell(fields.map(({ name }) => fieldsOf(edge, tuple)[name]));
   const [{ name }] = fields;
   return (tuple) => {
-    const value = fieldsOf(tuple)[name];
+    const value = fieldsOf(edge, tuple)[name];
     return isScalar(value) ? value : SPELT + spell(value);
   };
 }

@@ -4,15 +4,12 @@ import { CreditWindow, TUPLE_OVERHEAD_BYTES } from '../flow/credit-window.js';
 import { TaskCell } from '../metrics/board.js';
 import type { BoltTask } from '../task/bolt-task.js';
 import { Gate, stopBits } from '../task/gate.js';
-import type { Inlet } from '../task/intake.js';
+import type { Arrival, Inlet } from '../task/intake.js';
 import type { Origin } from '../task/route.js';
 import type { Task } from '../task/task.js';
 import type { Pressure } from './pressure.js';
 
-interface Entry {
-  readonly tuple: unknown;
-  readonly share: Share;
-  readonly origin: Origin;
+interface Entry extends Arrival {
   readonly bytes: number;
 }
 

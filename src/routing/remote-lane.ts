@@ -29,6 +29,8 @@ interface Sealed {
   readonly tuples: number;
   /** For the blocks behind its handles. */
   readonly chargedBytes: number;
+  /** Its last tuple belongs to a tree. */
+  readonly isTracked: boolean;
 }
 
 /** What a lane needs of its executor's other traffic. */
@@ -195,21 +197,22 @@ export class RemoteLane {
     this.endRun();
     writer.view.setInt32(ROWS_AT, tuples, true);
     this.tuplesAway += tuples;
-    return { body: writer, byteLength: writer.seal(), tuples, chargedBytes: writer.loans.chargedBytes };
+    const { chargedBytes } = writer.loans;
+    return { body: writer, byteLength: writer.seal(), tuples, chargedBytes, isTracked: this.owner !== 0 };
   }
 
   private setAside(): void {
-    const { byteLength, tuples, chargedBytes } = this.seal();
-    const bytes = takeScratch(byteLength);
+    const sealed = this.seal();
+    const bytes = takeScratch(sealed.byteLength);
     this.writer.copyTo(memoryOf(bytes), 0);
-    this.waiting.push({ body: bodyOf(bytes), bytes, byteLength, tuples, chargedBytes });
-    this.waitingBytes += byteLength + chargedBytes;
+    this.waiting.push({ ...sealed, body: bodyOf(bytes), bytes });
+    this.waitingBytes += sealed.byteLength + sealed.chargedBytes;
     this.clear();
   }
 
-  private send({ body, byteLength, tuples, chargedBytes }: Sealed): void {
+  private send({ body, byteLength, tuples, chargedBytes, isTracked }: Sealed): void {
     const bytes = byteLength + chargedBytes + tuples * TUPLE_OVERHEAD_BYTES;
-    const isCapped = this.owner !== 0 && this.peer.link.sharedMemory !== undefined;
+    const isCapped = isTracked && this.peer.link.sharedMemory !== undefined;
     this.window.cap(isCapped ? (bytes / tuples) * MOST_TRACKED_TUPLES : Infinity);
     const asks = this.window.spend(bytes, this.isWatched);
     this.peer.sendData(frameTag(this.lane, asks), byteLength, body);

@@ -1,6 +1,5 @@
-import type { Fault } from '../ack/fault.js';
 import { UNTRACKED } from '../ack/share.js';
-import { messageOf, preview } from '../base/preview.js';
+import { preview } from '../base/preview.js';
 import { TaskCell } from '../metrics/board.js';
 import { type BoltOut, TickOut } from './bolt-out.js';
 import type { BoltTask } from './bolt-task.js';
@@ -90,13 +89,7 @@ export class BoltPhases {
       (threw, cause) => {
         this.tickEmitted = this.count(TaskCell.emitted) > emittedBefore;
         if (threw) {
-          const fault: Fault = {
-            kind: 'error',
-            component: task.node.id,
-            message: messageOf(cause),
-            place: null,
-            cause,
-          };
+          const fault = task.faultOf(cause);
           task.noteFault(fault);
           task.reportUnhandled(fault, 1, task.errorIn('tick', cause).message);
         }

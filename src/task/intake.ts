@@ -2,6 +2,13 @@ import type { Share } from '../ack/share.js';
 import type { Key } from '../codec/fields.js';
 import type { Origin } from './route.js';
 
+/** A tuple that has to wait for its task. Whoever keeps it has a reference to its share. */
+export interface Arrival {
+  readonly tuple: unknown;
+  readonly share: Share;
+  readonly origin: Origin;
+}
+
 /** A queue of tuples in front of a bolt task: from its own thread, or from one other executor. */
 export interface Inlet {
   /** The gate's bits that stop the task from taking these tuples. */

@@ -1,4 +1,5 @@
 import type { Share } from '../ack/share.js';
+import { fieldsOf } from '../grouping/key.js';
 import { KeyCounts } from '../metrics/key-counts.js';
 import type { BoltTask } from './bolt-task.js';
 import type { Origin } from './route.js';
@@ -6,8 +7,6 @@ import type { Origin } from './route.js';
 const BURST_TUPLES = 64;
 const BURST_EVERY_MS = 50;
 const REPORT_EVERY_MS = 1000;
-
-type Fields = Readonly<Record<string, unknown>>;
 
 /** Finds a task's hottest keys. Now and then it becomes the task's detour for a few tuples, so the others pay nothing. */
 export class KeySampler {
@@ -33,11 +32,10 @@ export class KeySampler {
 
   accept(tuple: unknown, share: Share, origin: Origin): void {
     const { task } = this;
-    const { grouping, stream, tag } = task.runtime.graph.edges[origin.edge];
-    if ('fields' in grouping) {
-      const fields = (tag === null ? tuple : (tuple as Fields).tuple) as Fields;
-      this.counts.add(grouping.fields.map((index) => fields[stream.schema[index].name]));
-    }
+    const edge = task.runtime.graph.edges[origin.edge];
+    const { grouping, stream } = edge;
+    if ('fields' in grouping)
+      this.counts.add(grouping.fields.map((at) => fieldsOf(edge, tuple)[stream.schema[at].name]));
     if (--this.left <= 0) task.detour = task.intake;
     if (task.intake === null) task.code.execute(task, tuple, share, origin, undefined);
     else task.intake.accept(tuple, share, origin);

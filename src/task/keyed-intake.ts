@@ -2,14 +2,8 @@ import type { Share } from '../ack/share.js';
 import { Queue } from '../base/queue.js';
 import type { Key } from '../codec/fields.js';
 import type { BoltTask } from './bolt-task.js';
-import type { Intake } from './intake.js';
+import type { Arrival, Intake } from './intake.js';
 import type { Origin } from './route.js';
-
-interface Waiting {
-  readonly tuple: unknown;
-  readonly share: Share;
-  readonly origin: Origin;
-}
 
 const WAITING_PER_CALL = 4;
 const FEWEST_WAITING = 64;
@@ -17,7 +11,7 @@ const FEWEST_WAITING = 64;
 /** Keeps each key in order in a bolt with `concurrency`: a tuple waits while an earlier one with its key is in flight. */
 export class KeyedIntake implements Intake {
   /** The keys in flight or next in turn, each with the tuples behind it. */
-  private readonly busy = new Map<Key, Queue<Waiting> | null>();
+  private readonly busy = new Map<Key, Queue<Arrival> | null>();
   /** Keys with tuples waiting and no call in flight. */
   private readonly turns = new Queue<Key>();
   private waiting = 0;
@@ -46,7 +40,7 @@ export class KeyedIntake implements Intake {
       if (this.startsAsync(tuple, share, origin, key) && key !== undefined) this.busy.set(key, null);
       return;
     }
-    const queue = behind ?? new Queue<Waiting>();
+    const queue = behind ?? new Queue<Arrival>();
     if (behind === null) this.busy.set(key as Key, queue);
     share.references++;
     queue.push({ tuple, share, origin });
@@ -64,7 +58,7 @@ export class KeyedIntake implements Intake {
     let done = 0;
     for (; done < limit && this.turns.length > 0 && task.mayCall; done++) {
       const key = this.turns.shift();
-      const { tuple, share, origin } = (this.busy.get(key) as Queue<Waiting>).shift();
+      const { tuple, share, origin } = (this.busy.get(key) as Queue<Arrival>).shift();
       this.waiting--;
       if (!this.startsAsync(tuple, share, origin, key)) this.ended(key);
       task.runtime.tracker.release(share);

@@ -4,6 +4,7 @@ import { messageOf, preview } from '../base/preview.js';
 import { Cargo } from '../codec/cargo.js';
 import { Crate } from '../codec/crate.js';
 import { keyGroupOf } from '../grouping/hash.js';
+import { fieldsOf } from '../grouping/key.js';
 import { keyHasherOf } from '../grouping/key-hash.js';
 import type { Edge } from '../topology/graph.js';
 import { heirOf, isKept, NOWHERE, type Plan } from '../topology/plan.js';
@@ -166,8 +167,8 @@ export class Manifest {
 
 export function crateInputs(inputs: readonly BoltOut[], crate: Crate): void {
   for (const input of inputs) {
-    const { stream, tag } = edgeOf(input);
-    crate.add(stream.schema, tag === null ? input.tuple : (input.tuple as { tuple: unknown }).tuple);
+    const edge = edgeOf(input);
+    crate.add(edge.stream.schema, fieldsOf(edge, input.tuple));
   }
 }
 

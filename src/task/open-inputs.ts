@@ -1,7 +1,6 @@
-import type { Fault } from '../ack/fault.js';
 import { Notice } from '../ack/notice.js';
 import { type Share, UNTRACKED } from '../ack/share.js';
-import { messageOf, preview } from '../base/preview.js';
+import { preview } from '../base/preview.js';
 import { TaskCell } from '../metrics/board.js';
 import { type BoltOut, InputState } from './bolt-out.js';
 import type { Task } from './task.js';
@@ -62,7 +61,7 @@ export class OpenInputs {
     input.state |= InputState.failed;
     if (share === null || share === UNTRACKED || !share.silent) {
       const place = `${task.label} failed on ${preview(input.tuple)}`;
-      const fault: Fault = { kind: 'error', component: task.node.id, message: messageOf(cause), place, cause };
+      const fault = task.faultOf(cause, place);
       task.noteFault(fault);
       if (share === null || share === UNTRACKED) task.reportUnhandled(fault, 1, `${place}: ${fault.message}`);
       else task.runtime.tracker.fail(share, fault);

@@ -1,25 +1,17 @@
-import type { Share } from '../ack/share.js';
 import { Queue } from '../base/queue.js';
 import type { BoltTask } from './bolt-task.js';
 import { Gate, stopBits } from './gate.js';
-import type { Inlet } from './intake.js';
-import type { Origin } from './route.js';
-
-interface Input {
-  readonly tuple: unknown;
-  readonly share: Share;
-  readonly origin: Origin;
-}
+import type { Arrival, Inlet } from './intake.js';
 
 /** The inputs that replaced tasks still held. They are older than any other, so the task takes no other before them. */
 export class Redelivery implements Inlet {
   readonly stopBits = stopBits(true) & ~Gate.catchingUp;
-  private readonly inputs = new Queue<Input>();
+  private readonly inputs = new Queue<Arrival>();
 
   private constructor(private readonly task: BoltTask) {}
 
   /** Each input brings a reference to its share. */
-  static to(task: BoltTask, inputs: readonly Input[]): void {
+  static to(task: BoltTask, inputs: readonly Arrival[]): void {
     const inlet = task.findInlet((each) => each instanceof Redelivery) ?? new Redelivery(task);
     for (const input of inputs) inlet.inputs.push(input);
     task.gate |= Gate.catchingUp;

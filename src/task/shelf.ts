@@ -2,7 +2,7 @@ import type { Share } from '../ack/share.js';
 import { Queue } from '../base/queue.js';
 import type { BoltTask } from './bolt-task.js';
 import { Gate } from './gate.js';
-import type { Intake } from './intake.js';
+import type { Arrival, Intake } from './intake.js';
 import type { Origin } from './route.js';
 
 /**
@@ -10,7 +10,7 @@ import type { Origin } from './route.js';
  * the drain must not wait for its listener, which may itself be waiting for a call that is paused.
  */
 export class Shelf implements Intake {
-  private readonly shelved = new Queue<{ readonly tuple: unknown; readonly share: Share; readonly origin: Origin }>();
+  private readonly shelved = new Queue<Arrival>();
 
   private constructor(private readonly task: BoltTask) {}
 

@@ -1,6 +1,5 @@
 import { UNTRACKED } from '../ack/share.js';
 import { WaterspoutError } from '../base/errors.js';
-import { messageOf } from '../base/preview.js';
 import { TaskCell } from '../metrics/board.js';
 import { Gate } from './gate.js';
 import { Out } from './out.js';
@@ -24,10 +23,7 @@ export class SpoutOut extends Out {
     const attempt = Object.assign(new Attempt(id, task.defaultRoute, record, undefined), { isRejected: true });
     task.cells[task.at + TaskCell.failed]++;
     task.cells[task.at + TaskCell.errored]++;
-    task.trees.faults.push({
-      ticket: task.replays === null ? id : attempt,
-      fault: { kind: 'error', component: task.node.id, message: messageOf(cause), place: null, cause },
-    });
+    task.trees.faults.push({ ticket: task.replays === null ? id : attempt, fault: task.faultOf(cause) });
     task.runtime.wake();
   }
 

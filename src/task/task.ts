@@ -223,7 +223,12 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
 
   /** The same as a tuple's failure. */
   faultIn(action: string, cause: unknown): Fault {
-    return { kind: 'error', component: this.node.id, message: this.errorIn(action, cause).message, place: null, cause };
+    return { ...this.faultOf(cause), message: this.errorIn(action, cause).message };
+  }
+
+  /** What the user's code threw, or gave as a reason. */
+  faultOf(cause: unknown, place: string | null = null): Fault {
+    return { kind: 'error', component: this.node.id, message: messageOf(cause), place, cause };
   }
 
   get isOpening(): boolean {

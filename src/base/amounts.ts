@@ -1,25 +1,32 @@
 // Figures for people to read, in three digits.
 
-const COMPACT = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
-const WHOLE = new Intl.NumberFormat('en-US', { maximumFractionDigits: 2 });
-const PLAIN = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 3 });
+/** The first format loads ICU's data, which would hold up the start of every run. */
+function lazyFormat(options: Intl.NumberFormatOptions): (value: number) => string {
+  let format: Intl.NumberFormat | undefined;
+  return (value) => {
+    format ??= new Intl.NumberFormat('en-US', options);
+    return format.format(value);
+  };
+}
+
+const whole = lazyFormat({ maximumFractionDigits: 2 });
+const plain = lazyFormat({ maximumSignificantDigits: 3 });
 
 /** Such as 1.25M. */
-export const amount = (count: number): string => COMPACT.format(count);
+export const amount = lazyFormat({ notation: 'compact', maximumSignificantDigits: 3 });
 
 export const percent = (share: number): string => `${Math.round(share * 100)}%`;
 
 export function duration(ms: number): string {
-  if (ms >= 1000) return `${PLAIN.format(ms / 1000)} s`;
-  if (ms >= 1 || ms === 0) return `${PLAIN.format(ms)} ms`;
-  return ms >= 0.001 ? `${PLAIN.format(ms * 1e3)} µs` : `${PLAIN.format(ms * 1e6)} ns`;
+  if (ms >= 1000) return `${plain(ms / 1000)} s`;
+  if (ms >= 1 || ms === 0) return `${plain(ms)} ms`;
+  return ms >= 0.001 ? `${plain(ms * 1e3)} µs` : `${plain(ms * 1e6)} ns`;
 }
 
 export function bytes(count: number): string {
   const step = Math.max(0, Math.min(3, Math.floor(Math.log10(count) / 3)));
-  return `${PLAIN.format(count / 1000 ** step)} ${['B', 'kB', 'MB', 'GB'][step]}`;
+  return `${plain(count / 1000 ** step)} ${['B', 'kB', 'MB', 'GB'][step]}`;
 }
 
 /** Such as "1 task" and "1,024 tasks", with every digit. */
-export const counted = (count: number, noun: string): string =>
-  `${WHOLE.format(count)} ${noun}${count === 1 ? '' : 's'}`;
+export const counted = (count: number, noun: string): string => `${whole(count)} ${noun}${count === 1 ? '' : 's'}`;

@@ -1,4 +1,5 @@
 import { chmodSync, copyFileSync, rmSync } from 'node:fs';
+import { CHUNK_GROUPS } from './chunks.js';
 import { bundleDashboard } from './dashboard.js';
 import { readJson } from './dependencies.js';
 import { fail } from './run.js';
@@ -39,7 +40,13 @@ export async function bundle() {
     external: (id) => dependencies.some((name) => `${id}/`.startsWith(`${name}/`)),
     transform: { target: 'node20.19' },
     optimization: { inlineConst: { mode: 'all', pass: 3 } },
-    output: { dir: 'dist', format: 'esm', chunkFileNames: 'chunk-[hash].js', comments: false },
+    output: {
+      dir: 'dist',
+      format: 'esm',
+      chunkFileNames: 'chunk-[hash].js',
+      comments: false,
+      codeSplitting: { groups: CHUNK_GROUPS },
+    },
   }).catch((/** @type {Error} */ error) => fail(error.message));
   await bundleDashboard().catch((/** @type {Error} */ error) => fail(error.message));
   chmodSync('dist/cli.js', 0o755);

@@ -23,7 +23,11 @@ const RULES: Readonly<Record<keyof Options, Rule>> = {
   transport: { schema: custom(isRecord), expected: 'an object, such as { batchBytes: 65536 }', isSecret: true },
   limits: { schema: custom(isRecord), expected: 'an object, such as { heapBytes: 2 ** 30 }' },
   parallelism: { schema: custom(isRecord), expected: 'an object of task counts by component, such as { count: 4 }' },
-  params: { schema: custom(isRecord), expected: "an object of plain data, such as { path: 'book.txt' }" },
+  params: {
+    schema: custom(isRecord),
+    expected: "an object of plain data, such as { path: 'book.txt' }",
+    isSecret: true,
+  },
   messageTimeoutMs: {
     schema: union([number().check(gt(0)), literal(Infinity)]),
     expected: 'a number above 0, or Infinity to turn timeouts off',
@@ -37,6 +41,7 @@ const RULES: Readonly<Record<keyof Options, Rule>> = {
   logger: {
     schema: custom((logger) => LOG_LEVELS.every((level) => typeof Object(logger)[level] === 'function')),
     expected: `an object with the methods ${LOG_LEVELS.join(', ')}`,
+    isSecret: true,
   },
   onFailure: { schema: custom((value) => typeof value === 'function'), expected: 'a function' },
 };
@@ -68,21 +73,4 @@ export function checkChange(given: unknown): Change {
   checkGroup<Change>({ parallelism, threads, workers }, given, null, ' of rebalance');
   const change = checkOptions(given, null);
   return { ...change, parallelism: { ...change.parallelism } };
-}
-
-/** Tasks on the host's own thread get the clone too, so that no result depends on where a task runs. */
-export function cloneParams(params: Readonly<Record<string, unknown>>): Record<string, unknown> {
-  return Object.fromEntries(Object.entries(params).map(([key, value]) => [key, cloneParam(key, value)]));
-}
-
-function cloneParam(key: string, value: unknown): unknown {
-  try {
-    return structuredClone(value);
-  } catch (error) {
-    throw invalidOption(
-      `The option params has ${JSON.stringify(key)}: ${preview(value)}, which cannot be sent to a thread. ` +
-        'Pass plain data, and make functions and connections in open',
-      error,
-    );
-  }
 }

@@ -1,7 +1,8 @@
-import { checkOptions, cloneParams } from './check-options.js';
+import { checkOptions } from './check-options.js';
 import { defaultThreads, usableCores } from './cores.js';
 import type { Failure } from './errors.js';
 import { invalidOption } from './option-rules.js';
+import { cloneParams } from './params.js';
 import { resolvePeers } from './peer-options.js';
 import { DEFAULT_MAX_TUPLE_BYTES, type Given, type Logger, type Settings, type WaitStrategy } from './settings.js';
 import { resolveTransport, type TransportOptions } from './transport-options.js';

@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import { buildSync } from 'esbuild';
 import { describe, expect, test } from 'vitest';
 import { defaultThreads, usableCores } from '../../src/base/cores.js';
@@ -109,6 +110,16 @@ test('params are cloned, and shared memory stays shared', () => {
   expect(cloned.shared[0]).toBe(7);
 });
 
+test.each([
+  { params: { db: { password: 'hunter2', connect() {} } } },
+  { params: { login: () => 'hunter2' } },
+  { params: new Map([['password', 'hunter2']]) },
+  { logger: { token: 'hunter2' } },
+])('the refusal of %o shows none of its text', (options) => {
+  const refusal = expect.toSatisfy((error) => error.code === 'INVALID_OPTION' && !inspect(error).includes('hunter2'));
+  expect(() => settingsOf(options)).toThrow(refusal);
+});
+
 describe('limits.cpus', () => {
   test('caps the default threads, but not those that are asked for', () => {
     expect(settingsOf({ workers: 1, limits: { cpus: 1.5 } }).threads).toBe(1);
@@ -173,7 +184,7 @@ test.each([
   [{ parallelism: new Map([['count', 4]]) }, 'parallelism must be an object'],
   [{ parallelism: { count: 0 } }, 'parallelism of "count" must be a whole number from 1, but is 0'],
   [{ params: ['a'] }, 'params must be an object of plain data'],
-  [{ params: { db: { connect() {} } } }, 'params has "db": { connect: [Function: connect] }, which cannot be sent'],
+  [{ params: { db: { connect() {} } } }, 'params has "db", which cannot be sent'],
   [{ thread: 2 }, 'Unknown option "thread". Did you mean "threads"?'],
   [{ messageTimeout: 2 }, 'Did you mean "messageTimeoutMs"?'],
   [{ constructor: 2 }, 'Unknown option "constructor". Use one of "threads", '],

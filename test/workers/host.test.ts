@@ -4,8 +4,10 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { start } from 'waterspout';
 import { fixture, linesOf, node, project, ROOT, shell, waterspoutRun } from '../cli/processes.js';
 import { finish, isAlive, QUICK_HEARTBEAT, stage, until } from './launch.js';
+import scenarios from './scenarios.mjs';
 
 const TWO_WORKERS = ['--workers', 2, '--threads', 1];
 const workersOf = (host) => Promise.all(['source', 'sink'].map((component) => host.noted('open', component)));
@@ -102,3 +104,10 @@ test.each(['cat "$2" | run "$1" - --workers 2', 'run "$1" - --workers 2 < "$2"']
     expect({ code, lines: linesOf(stdout).sort() }).toEqual({ code: 0, lines: ['100000\ttwo', '50000\tone'] });
   },
 );
+
+test('a param that can cross threads and not processes is named', async () => {
+  const params = { scenario: 'pair', folder: '.', counts: new SharedArrayBuffer(4) };
+  await expect(start(scenarios(params), { workers: 1, params })).rejects.toThrow(
+    /params has "counts".*another process/,
+  );
+});

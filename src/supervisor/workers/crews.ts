@@ -2,8 +2,7 @@
 
 import { randomBytes } from 'node:crypto';
 import { serialize } from 'node:v8';
-import { invalidOption } from '../../base/option-rules.js';
-import { messageOf } from '../../base/preview.js';
+import { copyParams } from '../../base/params.js';
 import type { Address, Logger } from '../../base/settings.js';
 import { formatAddress } from '../../link/socket-address.js';
 import type { Run } from '../../task/runtime.js';
@@ -16,15 +15,8 @@ import { newIdentity } from './protocol.js';
 
 /** Listens for the run's other processes. */
 export async function openCluster(run: Run, logger: Logger): Promise<Cluster> {
-  try {
-    serialize(run.settings.params);
-  } catch (cause) {
-    throw invalidOption(
-      `The option params cannot be sent to another process: ${messageOf(cause)} Pass plain data`,
-      cause,
-    );
-  }
-  const { peers } = run.settings;
+  const { params, peers } = run.settings;
+  copyParams(params, serialize, 'cannot be sent to another process. Pass plain data, with no shared memory');
   const cluster = peers === null ? await hostOfWorkers(run, logger) : firstOfPeers(run, peers, logger);
   await cluster.listen();
   return cluster;

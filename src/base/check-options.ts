@@ -12,6 +12,11 @@ const MAX_WORKERS = 256;
 const GIB = 2 ** 30;
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error'];
 
+const TIMEOUT: Rule = {
+  schema: union([number().check(gt(0)), literal(Infinity)]),
+  expected: 'a number above 0, or Infinity to turn timeouts off',
+};
+
 const RULES: Readonly<Record<keyof Options, Rule>> = {
   threads: between(0, MAX_THREADS),
   workers: between(0, MAX_WORKERS),
@@ -28,10 +33,8 @@ const RULES: Readonly<Record<keyof Options, Rule>> = {
     expected: "an object of plain data, such as { path: 'book.txt' }",
     isSecret: true,
   },
-  messageTimeoutMs: {
-    schema: union([number().check(gt(0)), literal(Infinity)]),
-    expected: 'a number above 0, or Infinity to turn timeouts off',
-  },
+  messageTimeoutMs: TIMEOUT,
+  loadTimeoutMs: TIMEOUT,
   maxSpoutPending: { schema: union([COUNT.schema, literal('auto')]), expected: `'auto' or ${COUNT.expected}` },
   ringBytes: between(4096, GIB, ' (1 GiB)'),
   maxTupleBytes: between(1, GIB, ' (1 GiB)'),

@@ -27,6 +27,11 @@ export interface Options {
   params?: Readonly<Record<string, any>> | undefined;
   /** Default 30,000. Infinity turns timeouts off. */
   messageTimeoutMs?: number | undefined;
+  /**
+   * How long a worker process may take to connect, and a thread to load the topology's module. `open` has no deadline.
+   * Default 120,000, times the threads for each core if that is more than one.
+   */
+  loadTimeoutMs?: number | undefined;
   /** Tracked tuples in flight per spout task. Default 'auto'. */
   maxSpoutPending?: number | 'auto' | undefined;
   /** From 4,096 to 1 GiB, rounded up to a power of two. Default 1 MiB, and less with more than 8 threads. */
@@ -95,6 +100,7 @@ export function resolveSettings(defaults: unknown, options: unknown, hostWorks =
     params: cloneParams(merge(under.params, over.params)),
     hasParams: over.params !== undefined,
     messageTimeoutMs: given.messageTimeoutMs ?? 30_000,
+    loadTimeoutMs: given.loadTimeoutMs ?? null,
     maxSpoutPending: given.maxSpoutPending ?? 'auto',
     maxTupleBytes: given.maxTupleBytes ?? DEFAULT_MAX_TUPLE_BYTES,
     maxOverflowBytes: given.maxOverflowBytes ?? 256 * MIB,

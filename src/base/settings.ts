@@ -20,6 +20,8 @@ export interface Settings {
   /** `start` itself was given the option, if only an empty one. */
   readonly hasParams: boolean;
   readonly messageTimeoutMs: number;
+  /** Null for the default, which depends on the plan. */
+  readonly loadTimeoutMs: number | null;
   readonly maxSpoutPending: number | 'auto';
   /** A power of two. */
   readonly ringBytes: number;

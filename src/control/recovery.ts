@@ -33,6 +33,8 @@ export class Recovery {
   /** By executor. */
   private readonly limits: RestartLimit[] = [];
   private readonly ackedBefore: number[] = [];
+  /** The executors whose replacements have been launched, and are not open yet. */
+  private readonly opening = new Set<number>();
   /** Null, except while a rebalance is between two plans. */
   private postponed: ((unsaved: Unsaved) => void)[] | null = null;
 
@@ -132,10 +134,11 @@ export class Recovery {
 
   private backoffOf(executor: number, tasks: readonly TaskPlan[]): number | string {
     const acked = tasks.reduce((sum, task) => sum + this.run.board.ofTask(task.id, 'acked'), 0);
-    const madeProgress = acked > (this.ackedBefore[executor] ?? 0);
+    const hasAcked = acked > (this.ackedBefore[executor] ?? 0);
     this.ackedBefore[executor] = acked;
     this.limits[executor] ??= new RestartLimit();
-    return this.limits[executor].afterDeath(this.overseer.now(), madeProgress);
+    const hasOpened = !this.opening.delete(executor);
+    return this.limits[executor].afterDeath(this.overseer.now(), { hasOpened, hasAcked });
   }
 
   /** Nobody knows where an untracked tuple is, so any that could have come this way may be lost. */
@@ -166,6 +169,7 @@ export class Recovery {
     await failLost();
     await overseer.sleep(backoffMs);
     if (overseer.isClosing) return;
+    this.opening.add(executor);
     const member = roster.launchOne(executor);
     try {
       await member.open(overseer.checkpoints);
@@ -178,6 +182,7 @@ export class Recovery {
       });
       return;
     }
+    if (roster.has(member)) this.opening.delete(executor);
     await member.setActive(overseer.isActive);
     // A thread's last answer can come in the same turn as its death, which has then begun another replacement.
     if (roster.has(member)) roster.restore(executor);

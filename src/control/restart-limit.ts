@@ -9,10 +9,11 @@ export class RestartLimit {
   private inARow = 0;
   private recent: number[] = [];
 
-  /** Returns the backoff, or why there will be no restart. `madeProgress` says that the life now over acked a tuple. */
-  afterDeath(now: number, madeProgress: boolean): number | string {
+  /** Returns the backoff, or why there will be no restart. The last argument tells of the life that is now over. */
+  afterDeath(now: number, { hasOpened, hasAcked }: { hasOpened: boolean; hasAcked: boolean }): number | string {
     this.recent = [...this.recent.filter((at) => now - at < WINDOW_MS), now];
-    this.inARow = madeProgress || this.recent.length === 1 ? 1 : this.inARow + 1;
+    // A long life counts as progress, since it may have had nothing to ack. One that was all spent opening does not.
+    this.inARow = hasAcked || (hasOpened && this.recent.length === 1) ? 1 : this.inARow + 1;
     if (this.inARow > MOST_IN_A_ROW) return `it was restarted ${MOST_IN_A_ROW} times in a row and acked nothing`;
     if (this.recent.length > MOST_IN_WINDOW) return `it was restarted ${MOST_IN_WINDOW} times within a minute`;
     return Math.min(LONGEST_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** (this.inARow - 1));

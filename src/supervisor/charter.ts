@@ -4,6 +4,8 @@ import type { Run } from '../task/runtime.js';
 import { describeGraph, type GraphDescription } from '../topology/describe.js';
 import type { Plan } from '../topology/plan.js';
 
+const LOAD_MS = 120_000;
+
 /** A run as plain data: all that it takes to start its threads, without importing its module. */
 export interface Charter {
   readonly module: string;
@@ -24,22 +26,7 @@ export function charterOf({ graph, plan, settings, logs, takesFailures }: Run): 
   return { module: graph.module, description: describeGraph(graph), plan, settings, logs, takesFailures };
 }
 
-/** The flags of this process that also suit a thread that runs a file of ours. Undefined if that is all of them. */
-export function flagsForThread(): string[] | undefined {
-  const flags = flagsWithout(/^--input-type(=|$)/);
-  return flags.length === process.execArgv.length ? undefined : flags;
-}
-
-/** A process must also not run the host's own script again, nor ask for the port of its debugger. */
-export function flagsForProcess(): string[] {
-  return flagsWithout(/^(--input-type|-e|--eval|-p|--print|-pe|--inspect(-brk|-wait|-port)?)(=|$)/);
-}
-
-/** A word that is no flag is the value of the one before it. */
-function flagsWithout(unwanted: RegExp): string[] {
-  let isWanted = true;
-  return process.execArgv.filter((word) => {
-    if (word.startsWith('-')) isWanted = !unwanted.test(word);
-    return isWanted;
-  });
+/** Threads that share a core all load at once, and each takes that much longer. */
+export function loadTimeoutMsOf({ plan, settings }: Charter): number {
+  return settings.loadTimeoutMs ?? Math.ceil(LOAD_MS * Math.max(1, plan.staffed.length / settings.cores));
 }

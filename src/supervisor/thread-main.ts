@@ -40,7 +40,7 @@ watchForStrays(running, (what, task, error) => {
   process.exit(1);
 });
 
-const agent = createAgent();
+const agent = createAgent().finally(() => host.post({ type: 'loaded' }));
 // Every order's answer carries the error.
 agent.catch(() => {});
 

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
+import { systemClock } from '../base/clock.js';
 import { packageRoot } from '../base/package-root.js';
 import { unpackError } from '../base/portable-error.js';
 import { messageOf } from '../base/preview.js';
@@ -9,7 +10,8 @@ import type { Epochs } from '../control/epochs.js';
 import type { LinkEnd } from '../link/ring-link.js';
 import { tasksOn } from '../topology/plan.js';
 import { listTasks, taskLabel } from '../topology/task-label.js';
-import { type Chartered, flagsForThread } from './charter.js';
+import { type Chartered, loadTimeoutMsOf } from './charter.js';
+import { flagsForThread } from './node-flags.js';
 import { OutputRelay, type OutputWriter } from './output-relay.js';
 import { type MemberCall, proxyMember, Questions, unpackReport } from './questions.js';
 import { type Briefing, type Message, MOST_UNREAD_REPORTS, type Order } from './thread-protocol.js';
@@ -28,6 +30,8 @@ class Thread {
   private readonly exited = deferred();
   private death: Death | null = null;
   private isDismissed = false;
+  private isLoading = true;
+  private readonly cancelDeadline: () => void;
 
   constructor(
     private readonly epochs: Epochs<Chartered>,
@@ -56,6 +60,9 @@ class Thread {
     this.worker.on('message', (message: Message) => this.receive(message));
     this.worker.on('error', (cause) => this.noteDeath(this.runningTask(), 'lost its thread', cause));
     this.worker.on('exit', (code) => this.onExit(code));
+    const timeoutMs = loadTimeoutMsOf(charter);
+    // A turn later, since it may be this thread that was held up, with the other's word of it still unread.
+    this.cancelDeadline = systemClock.after(timeoutMs, () => systemClock.soon(() => this.giveUp(timeoutMs)));
   }
 
   readonly call: MemberCall = (method, args) =>
@@ -65,6 +72,7 @@ class Thread {
 
   private async dismiss(force: boolean): Promise<void> {
     this.isDismissed = true;
+    this.endLoading();
     if (force) void this.worker.terminate();
     else this.worker.postMessage({ type: 'exit' } satisfies Order);
     await this.exited.promise;
@@ -74,12 +82,30 @@ class Thread {
   private receive(message: Message): void {
     if (message.type === 'output') this.relay.write(message);
     else if (message.type === 'answer') this.questions.hear(message);
+    else if (message.type === 'loaded') this.endLoading();
     else if (message.type === 'stray')
       this.noteDeath(message.task, `had an ${message.what}`, unpackError(message.error));
     else {
       if (Atomics.sub(this.unread, 0, 1) >= MOST_UNREAD_REPORTS) Atomics.notify(this.unread, 0);
       this.events.report(unpackReport(message.report));
     }
+  }
+
+  private endLoading(): void {
+    this.isLoading = false;
+    this.cancelDeadline();
+  }
+
+  /** The death does not wait for the exit, which a thread that is blocked in native code never reaches. */
+  private giveUp(timeoutMs: number): void {
+    if (!this.isLoading) return;
+    void this.dismiss(true);
+    const { module } = this.epochs.of(this.executor).charter;
+    this.events.died({
+      message:
+        `A thread had not loaded ${module} after ${timeoutMs} ms. ` +
+        'Move slow work from its top level into open, or raise the option loadTimeoutMs',
+    });
   }
 
   private runningTask(): number {
@@ -98,6 +124,7 @@ class Thread {
 
   /** Node has delivered all that the thread posted by now. */
   private onExit(code: number): void {
+    this.endLoading();
     this.exited.resolve();
     if (this.isDismissed) return;
     this.noteDeath(this.runningTask(), `ended its thread with exit code ${code}`);

@@ -26,6 +26,8 @@ export type Order =
 export type Message =
   | OutputMessage
   | Answer
+  /** The topology's module has loaded, or has failed to. */
+  | { readonly type: 'loaded' }
   | { readonly type: 'report'; readonly report: Report }
   /** The thread is about to end. `task` is 0 if it is not known. */
   | { readonly type: 'stray'; readonly what: string; readonly task: number; readonly error?: PortableError };

@@ -23,6 +23,7 @@ test('fills in every default', () => {
       params: {},
       hasParams: false,
       messageTimeoutMs: 30_000,
+      loadTimeoutMs: null,
       maxSpoutPending: 'auto',
       ringBytes: MIB,
       maxTupleBytes: 16 * MIB,

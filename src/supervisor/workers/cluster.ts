@@ -7,7 +7,7 @@ import type { Epochs } from '../../control/epochs.js';
 import type { Connection, Identity } from '../../link/socket-types.js';
 import type { Sighting } from '../../metrics/lookout.js';
 import { staffOf } from '../../topology/plan.js';
-import type { Charter, Chartered } from '../charter.js';
+import { type Charter, type Chartered, loadTimeoutMsOf } from '../charter.js';
 import type { LinkBook } from '../link-book.js';
 import type { OpenSocket } from '../site.js';
 import { FigureReceiver } from './figures.js';
@@ -17,8 +17,8 @@ import { Sockets } from './sockets.js';
 
 /** How the other workers come and go: as processes that the host starts, or as peers that someone else does. */
 export interface Staffing {
-  /** The worker has members to run, and no connection. */
-  summon(worker: number): void;
+  /** The worker has members to run, and no connection. One that the host starts gets that long to make one. */
+  summon(worker: number, timeoutMs: number): void;
   admits(worker: number, incarnation: number): boolean;
   /** Its connection has ended. Resolves with what to say of that, once it can be replaced. */
   explainLoss(worker: number, reason: string): Promise<string>;
@@ -151,7 +151,10 @@ export class Cluster {
       joined: () => this.welcome(worker),
       disconnected: (reason) =>
         void staffing.explainLoss(worker, reason).then((message) => this.lose(worker, message, remote)),
-      wanted: () => staffing.summon(worker),
+      wanted: () => {
+        const { current, next } = this.need().epochs;
+        staffing.summon(worker, loadTimeoutMsOf((next ?? current).charter));
+      },
       request: (request) => this.serve(worker, request),
     });
     this.workers.set(worker, remote);

@@ -1,12 +1,13 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { systemClock } from '../../base/clock.js';
 import { packageRoot } from '../../base/package-root.js';
 import { messageOf } from '../../base/preview.js';
 import type { TransportSettings } from '../../base/settings.js';
 import type { Identity } from '../../link/socket-types.js';
 import type { GraphDescription } from '../../topology/describe.js';
-import { flagsForProcess } from '../charter.js';
+import { flagsForProcess } from '../node-flags.js';
 import type { Cgroups } from './cgroups.js';
 import type { Staffing } from './cluster.js';
 import { newIdentity } from './protocol.js';
@@ -37,11 +38,11 @@ export class Processes implements Staffing {
     private readonly description: GraphDescription,
     private readonly cgroups: Cgroups,
     private readonly summonsFor: (identity: Identity) => Summons,
-    /** A process has ended before it connected. */
+    /** A process has ended before it connected, or was ended for taking too long. */
     private readonly onStillborn: (worker: number, message: string) => void,
   ) {}
 
-  summon(worker: number): void {
+  summon(worker: number, timeoutMs: number): void {
     if (this.children.has(worker)) return;
     const identity = newIdentity(this.description, worker);
     const process = fork(join(packageRoot(), 'dist', 'worker.js'), globalThis.process.argv.slice(2), {
@@ -51,10 +52,17 @@ export class Processes implements Staffing {
     const ended = this.watch(process, this.summonsFor(identity));
     const child = { process, incarnation: identity.incarnation, ended, hasConnected: false };
     this.children.set(worker, child);
+    let lateness: string | undefined;
+    const cancelDeadline = systemClock.after(timeoutMs, () => {
+      if (child.hasConnected) return;
+      lateness = `had not connected after ${timeoutMs} ms, and was killed. If it is only slow, raise the option loadTimeoutMs`;
+      process.kill('SIGKILL');
+    });
     void ended.then((how) => {
+      cancelDeadline();
       if (child.hasConnected) return;
       this.children.delete(worker);
-      this.onStillborn(worker, `${nameOf(worker, child)} ${how}`);
+      this.onStillborn(worker, `${nameOf(worker, child)} ${lateness ?? how}`);
     });
   }
 

@@ -11,7 +11,7 @@ import type { LinkEnd } from '../link/ring-link.js';
 import { tasksOn } from '../topology/plan.js';
 import { listTasks, taskLabel } from '../topology/task-label.js';
 import { type Chartered, loadTimeoutMsOf } from './charter.js';
-import { flagsForThread } from './node-flags.js';
+import { entryForThread } from './node-flags.js';
 import { OutputRelay, type OutputWriter } from './output-relay.js';
 import { type MemberCall, proxyMember, Questions, unpackReport } from './questions.js';
 import { type Briefing, type Message, MOST_UNREAD_REPORTS, type Order } from './thread-protocol.js';
@@ -50,11 +50,10 @@ class Thread {
       output: relay.shared,
       unread: this.unread,
     };
-    this.worker = new Worker(join(packageRoot(), 'dist', 'thread.js'), {
+    this.worker = new Worker(entryForThread(join(packageRoot(), 'dist', 'thread.js')), {
       name: `waterspout ${executor}`,
       workerData: briefing,
       argv: process.argv.slice(2),
-      execArgv: flagsForThread(),
       resourceLimits: heapBytes === null ? {} : { maxOldGenerationSizeMb: heapBytes / 2 ** 20 },
     });
     this.worker.on('message', (message: Message) => this.receive(message));

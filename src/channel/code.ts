@@ -36,10 +36,12 @@ export function compileOffer(schema: Schema, maxTupleBytes: number, gate: Gate):
   );
 }
 
+export type Handler<T> = (tuple: T, endOfBatch: boolean) => unknown;
+
 export interface Decoder<T> {
   read(): T;
-  /** Hands over the rest of the batch, but no more than `most` tuples. */
-  deliver(handler: (tuple: T, endOfBatch: boolean) => void, most: number): void;
+  /** Hands over the rest of the batch, but no more than `most` tuples. It stops at a promise, and returns that. */
+  deliver(handler: Handler<T>, most: number): PromiseLike<unknown> | null;
 }
 
 export function compileDecoder<T>(schema: Schema, reader: BatchReader): Decoder<T> {
@@ -62,7 +64,13 @@ export function compileDecoder<T>(schema: Schema, reader: BatchReader): Decoder<
       ),
       block(
         'function deliver(handler, most)',
-        'do handler(read(), reader.isDone); while (--most > 0 && !reader.isDone);',
+        block(
+          'do',
+          'const result = handler(read(), reader.isDone);',
+          "if (typeof result === 'object' && typeof result?.then === 'function') return result;",
+        ),
+        'while (--most > 0 && !reader.isDone);',
+        'return null;',
       ),
       'return { read, deliver };',
     ),

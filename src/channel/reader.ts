@@ -7,13 +7,13 @@ import type { Fields, Tuple } from '../codec/fields.js';
 import type { Schema } from '../codec/schema.js';
 import { returnScratch } from '../codec/scratch.js';
 import type { FrameHandler, FrameReceiver } from '../link/link.js';
-import { compileDecoder, type Decoder, malformed } from './code.js';
+import { compileDecoder, type Decoder, type Handler, malformed } from './code.js';
 import { BALLAST_TAG } from './frame-tags.js';
 import type { Step, WaitLoop } from './wait-loop.js';
 
 export interface Reader<F extends Fields> extends AsyncIterable<Tuple<F>> {
-  /** Resolves when every writer has closed. If one died, it rejects after the last tuple. */
-  forEach(handler: (tuple: Tuple<F>, endOfBatch: boolean) => void): Promise<void>;
+  /** Resolves when every writer has closed. If one died, it rejects after the last tuple. It awaits the handler's promises. */
+  forEach(handler: Handler<Tuple<F>>): Promise<void>;
 }
 
 /** Where a reader's frames come from: a ring for each writer, or a socket. */
@@ -40,6 +40,8 @@ export class ChannelReader<F extends Fields> implements Reader<F> {
   private readonly decoder: Decoder<Tuple<F>>;
   /** The receiver that the batch came from. They take turns, a batch each. */
   private current = 0;
+  /** What the handler has returned for the latest tuple, until that is awaited. */
+  private handling: PromiseLike<unknown> | null = null;
   private isStarted = false;
   private isDrained = false;
 
@@ -51,11 +53,14 @@ export class ChannelReader<F extends Fields> implements Reader<F> {
     this.decoder = compileDecoder(schema, this.batch);
   }
 
-  async forEach(handler: (tuple: Tuple<F>, endOfBatch: boolean) => void): Promise<void> {
+  async forEach(handler: Handler<Tuple<F>>): Promise<void> {
     if (typeof handler !== 'function') throw new TypeError(`forEach takes a function, not ${preview(handler)}`);
     this.start();
     try {
-      await this.inlet.loop.until(() => this.deliver(handler));
+      while (!this.isDrained) {
+        await this.inlet.loop.until(() => this.deliver(handler));
+        await this.awaitHandler(handler);
+      }
       this.inlet.check();
     } finally {
       this.close();
@@ -122,16 +127,28 @@ export class ChannelReader<F extends Fields> implements Reader<F> {
     this.isStarted = true;
   }
 
-  private deliver(handler: (tuple: Tuple<F>, endOfBatch: boolean) => void): ReturnType<Step> {
+  private deliver(handler: Handler<Tuple<F>>): ReturnType<Step> {
     if (!this.hasTuple()) return this.isDrained ? 'done' : 'idle';
     const turnEndsAtMs = systemClock.now() + TURN_MS;
     let stride = 1;
     do {
-      this.decoder.deliver(handler, stride);
+      this.handling = this.decoder.deliver(handler, stride);
+      if (this.handling !== null) return 'done';
       if (this.batch.isDone) this.release();
       stride = Math.min(stride * 2, LONGEST_STRIDE);
     } while (systemClock.now() < turnEndsAtMs && this.hasTuple());
     return 'worked';
+  }
+
+  /** Goes on for as long as the handler returns promises, but not past a turn or the end of the batch. */
+  private async awaitHandler(handler: Handler<Tuple<F>>): Promise<void> {
+    const turnEndsAtMs = systemClock.now() + TURN_MS;
+    while (this.handling !== null) {
+      await this.handling;
+      const goesOn = !this.batch.isDone && systemClock.now() < turnEndsAtMs;
+      this.handling = goesOn ? this.decoder.deliver(handler, 1) : null;
+      if (this.handling === null && this.batch.isDone) this.release();
+    }
   }
 
   private hasTuple(): boolean {

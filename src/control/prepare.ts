@@ -3,12 +3,16 @@ import { textLogger } from '../base/text-logger.js';
 import { Board } from '../metrics/board.js';
 import type { Run } from '../task/runtime.js';
 import { graphOf } from '../topology/build-graph.js';
+import type { Graph } from '../topology/graph.js';
 import { makePlan } from '../topology/planner.js';
 import type { Hooks } from './hooks.js';
 
 /** Checks a topology and its options, and plans the run. Nothing has started yet. */
 export function prepareRun(topology: unknown, options: unknown): { run: Run; hooks: Hooks } {
-  const graph = graphOf(topology);
+  return planRun(graphOf(topology), options);
+}
+
+export function planRun(graph: Graph, options: unknown): { run: Run; hooks: Hooks } {
   const hostWorks = graph.components.some((node) => node.port !== null);
   const { settings, logger, onFailure } = resolveSettings(graph.defaults, options, hostWorks);
   const plan = makePlan(graph, settings);

@@ -1,4 +1,5 @@
 import { scheduler } from 'node:timers/promises';
+import { checkOptions } from '../base/check-options.js';
 import { WaterspoutError } from '../base/errors.js';
 import type { Options } from '../base/options.js';
 import { preview } from '../base/preview.js';
@@ -6,19 +7,30 @@ import { Coordinator } from '../control/coordinator.js';
 import type { Launch } from '../control/crew.js';
 import { listLeftovers, unfinishedWork } from '../control/leftovers.js';
 import { LocalMember } from '../control/local-member.js';
-import { prepareRun } from '../control/prepare.js';
+import { planRun } from '../control/prepare.js';
 import { createLink } from '../link/ring-link.js';
 import { Ports } from '../ports/ports.js';
 import type { Run } from '../task/runtime.js';
 import type { Task } from '../task/task.js';
+import { graphOf } from '../topology/build-graph.js';
 import { PendingCalls } from './pending-calls.js';
 import { Recorder } from './recorder.js';
 import { seededRandom } from './seeded-random.js';
 import { type TestClock, VirtualClock } from './virtual-clock.js';
 import { VirtualLoop } from './virtual-loop.js';
 
+/** Wherever the topology is meant to run, a test runs it here. An executor that spun would never let time pass. */
+const UNDEPLOYED = {
+  wait: 'park',
+  workers: 0,
+  peers: undefined,
+  index: undefined,
+  transport: undefined,
+  limits: undefined,
+};
+
 /** As for `start`, but `threads` only places tasks: all run on the test's own thread. It defaults to 0. */
-export interface TestOptions extends Omit<Options, 'wait' | 'workers' | 'peers' | 'index' | 'transport' | 'limits'> {
+export interface TestOptions extends Omit<Options, keyof typeof UNDEPLOYED> {
   /** From `createClock`. By default, a new one that begins at 0. */
   clock?: TestClock | undefined;
 }
@@ -40,13 +52,12 @@ export class Rig {
   constructor(topology: unknown, { clock = new VirtualClock(0), ...options }: TestOptions) {
     if (!(clock instanceof VirtualClock))
       throw new WaterspoutError('INVALID_OPTION', `The option clock must come from createClock, not ${preview(clock)}`);
-    // An executor that spins would never let time pass.
-    const { run, hooks } = prepareRun(topology, {
-      ...options,
-      threads: options.threads ?? 0,
-      wait: 'park',
-      workers: 0,
-    });
+    const graph = graphOf(topology);
+    const defaults = { ...checkOptions(graph.defaults, "the topology's defaults"), ...UNDEPLOYED };
+    const { run, hooks } = planRun(
+      { ...graph, defaults },
+      { ...options, ...UNDEPLOYED, threads: options.threads ?? 0 },
+    );
     for (const node of run.graph.components) Object.assign(node, { open: this.calls.watchOpen(node) });
     this.clock = clock;
     this.loop = new VirtualLoop(clock);

@@ -93,3 +93,17 @@ test('a spout that never lets time pass is refused', async () => {
   topology.spout('endless', { open: () => ({ nextTuple: (out) => out.emit({}, null) }) });
   await expect(testTopology(topology)).rejects.toThrow(/at most 1000000 tuples.*clock\.sleep/);
 });
+
+test.each([
+  { workers: 2, limits: { memoryBytes: 2 ** 30 } },
+  { limits: { heapBytes: 2 ** 30 } },
+  { peers: ['alpha:6700', 'beta:6700'], index: 1 },
+])('defaults about where a topology is deployed, such as %o, are left aside', async (defaults) => {
+  const topology = new Topology('test', '/no/such/module.js', { ...defaults, params: { n: 7 } });
+  const source = topology.spout('source', {
+    output,
+    open: ({ params }, out) => ({ activate: () => out.emit(params, null) }),
+  });
+  await using run = await testTopology(topology);
+  expect(run.emitted(source)).toEqual([{ n: 7 }]);
+});

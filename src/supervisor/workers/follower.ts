@@ -10,8 +10,8 @@ import { describeGraph } from '../../topology/describe.js';
 import { staffOf, tasksOn } from '../../topology/plan.js';
 import { listTasks } from '../../topology/task-label.js';
 import type { Charter } from '../charter.js';
-import { Foreman, type Parting, type Posting } from './foreman.js';
-import { CONTROL_LINK, newIdentity } from './protocol.js';
+import { Foreman, type Posting } from './foreman.js';
+import { CONTROL_LINK, newIdentity, type ToCoordinator } from './protocol.js';
 import { Sockets } from './sockets.js';
 
 /** Worker 0 keeps a stop's deadline. Its word of that gets this long to arrive. */
@@ -64,6 +64,8 @@ export class Follower {
   /** Stops the whole run. A peer that is not in one just leaves. */
   stop(timeoutMs: number): void {
     if (this.foreman === null) this.aborter.abort();
+    // Worker 0 is still waiting for others, and has no run to stop.
+    else if (this.foreman.post === null) this.foreman.part({ isOver: true, error: undefined });
     else if (!this.aborter.signal.aborted) {
       this.foreman.send({ type: 'stop', timeoutMs });
       const error = new WaterspoutError(
@@ -78,15 +80,11 @@ export class Follower {
   }
 
   async setActive(isActive: boolean): Promise<void> {
-    if (this.foreman === null) throw notInRun();
-    await this.foreman.ask((id) => ({ type: 'setActive', id, isActive }));
+    await this.ask((id) => ({ type: 'setActive', id, isActive }));
   }
 
   async rebalance(change: Change, timeoutMs: number): Promise<void> {
-    const { foreman } = this;
-    if (foreman === null || foreman !== this.startedForeman) throw notInRun();
-    const parting = await foreman.ask((id) => ({ type: 'rebalance', id, change, timeoutMs }));
-    if (parting !== undefined) throw notInRun();
+    await this.ask((id) => ({ type: 'rebalance', id, change, timeoutMs }));
   }
 
   /** Of this peer's own tasks. Worker 0 has those of the whole run. */
@@ -96,11 +94,14 @@ export class Follower {
 
   /** Of the whole run, from worker 0. */
   async observe(stacksOf: readonly number[]): Promise<Reading> {
+    const reading = (await this.ask((id) => ({ type: 'observe', id, stacksOf }))) as Reading;
+    return { ...reading, peer: this.run.settings.index };
+  }
+
+  private ask(question: (id: number) => ToCoordinator): Promise<unknown> {
     const { foreman } = this;
-    if (foreman === null || foreman !== this.startedForeman) throw notInRun();
-    const answer = (await foreman.ask((id) => ({ type: 'observe', id, stacksOf }))) as Reading | Parting;
-    if ('isOver' in answer) throw notInRun();
-    return { ...answer, peer: this.run.settings.index };
+    const refuse = () => Promise.reject(new WaterspoutError('STOPPED', 'This peer is not in a run just now'));
+    return foreman === null || foreman !== this.startedForeman ? refuse() : foreman.ask(question, refuse);
   }
 
   private async follow(): Promise<void> {
@@ -170,8 +171,4 @@ export class Follower {
       },
     };
   }
-}
-
-function notInRun(): WaterspoutError {
-  return new WaterspoutError('STOPPED', 'This peer is not in a run just now');
 }

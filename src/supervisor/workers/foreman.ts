@@ -20,8 +20,7 @@ import type { Sockets } from './sockets.js';
 const FIGURES_EVERY_MS = 100;
 
 /** How a connection to the coordinator ended: with the run, well or not, or with no word. */
-export type Parting =
-  { readonly isOver: true; readonly error: unknown } | { readonly isOver: false; readonly reason: string };
+type Parting = { readonly isOver: true; readonly error: unknown } | { readonly isOver: false; readonly reason: string };
 
 /** What differs between a peer and a worker that the host has started. */
 export interface Posting {
@@ -75,12 +74,13 @@ export class Foreman {
     if (!this.hasParted) this.conversation.send(message);
   }
 
-  ask(question: (id: number) => ToCoordinator): Promise<unknown> {
-    if (this.hasParted) return this.parted.promise;
+  /** Settles as `ifParted` does when the connection ends first. */
+  ask(question: (id: number) => ToCoordinator, ifParted: () => Promise<never>): Promise<unknown> {
+    if (this.hasParted) return ifParted();
     return unlessCalled(
       this.onParted,
       this.questions.ask((id) => this.send(question(id))),
-      () => this.parted.promise,
+      ifParted,
     );
   }
 

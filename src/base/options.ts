@@ -86,6 +86,7 @@ export function resolveSettings(defaults: unknown, options: unknown, hostWorks =
   const peers = resolvePeers(given.peers, given.index, workers);
   const { cpus = null, memoryBytes = null, heapBytes = null } = merge(under.limits, over.limits);
   const limits = { cpus, memoryBytes, heapBytes };
+  const transport = merge(under.transport, over.transport);
   const sizing = {
     threads: given.threads ?? null,
     ringBytes: given.ringBytes ?? null,
@@ -106,7 +107,8 @@ export function resolveSettings(defaults: unknown, options: unknown, hostWorks =
     maxOverflowBytes: given.maxOverflowBytes ?? 256 * MIB,
     maxCallBytes: given.maxCallBytes ?? 4 * MIB,
     wait: given.wait ?? 'adaptive',
-    transport: resolveTransport(merge(under.transport, over.transport)),
+    transport: resolveTransport(transport),
+    waivesSecret: transport.secret === false,
     limits,
   };
   checkLimitsApply(settings);

@@ -1,6 +1,6 @@
 import { invalidOption } from './option-rules.js';
 import { preview } from './preview.js';
-import type { Address } from './settings.js';
+import type { Address, Settings } from './settings.js';
 
 /** `HOST:PORT`, with an IPv6 host in brackets. Null if it is not that. */
 export function parseAddress(text: string): Address | null {
@@ -36,4 +36,13 @@ export function resolvePeers(
       throw invalidOption(`The option peers has ${preview(text)} twice. Each peer needs an address of its own`);
     return address;
   });
+}
+
+/** On loopback too: worker 0 gives the run's params and tuples to whoever joins as a peer. */
+export function checkPeersHaveSecret({ peers, transport, waivesSecret }: Settings): void {
+  if (peers === null || transport.secret !== null || waivesSecret) return;
+  throw invalidOption(
+    'A peer needs a secret, or any process that can reach it could join the run. ' +
+      'Set WATERSPOUT_SECRET or transport.secret to the same on all, such as `openssl rand -hex 32` prints',
+  );
 }

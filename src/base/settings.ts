@@ -30,6 +30,8 @@ export interface Settings {
   readonly maxCallBytes: number;
   readonly wait: WaitStrategy;
   readonly transport: TransportSettings;
+  /** `transport.secret` was false, and not just left out. */
+  readonly waivesSecret: boolean;
   readonly limits: Limits;
 }
 

@@ -14,8 +14,11 @@ export interface TransportOptions {
   receiveThreads?: number | undefined;
   /** A link that has heard nothing for this long is dead. Default 10,000. */
   heartbeatTimeoutMs?: number | undefined;
-  /** At least 32 bytes. No flag, since others can read a command line: `WATERSPOUT_SECRET`. */
-  secret?: string | undefined;
+  /**
+   * At least 32 bytes. No flag, since others can read a command line: `WATERSPOUT_SECRET`.
+   * False is for loopback only, and lets any process of the machine connect.
+   */
+  secret?: string | false | undefined;
 }
 
 const MIB = 2 ** 20;
@@ -29,7 +32,10 @@ const RULES: Readonly<Record<keyof TransportOptions, Rule>> = {
   receiveThreads: between(0, 64),
   heartbeatTimeoutMs: between(100, 2 ** 31 - 1),
   secret: {
-    schema: custom((secret) => typeof secret === 'string' && Buffer.byteLength(secret) >= SHORTEST_SECRET_BYTES),
+    schema: custom(
+      (secret) =>
+        secret === false || (typeof secret === 'string' && Buffer.byteLength(secret) >= SHORTEST_SECRET_BYTES),
+    ),
     expected: `a string of at least ${SHORTEST_SECRET_BYTES} bytes, such as \`openssl rand -hex 32\` prints`,
     isSecret: true,
   },
@@ -53,6 +59,6 @@ export function resolveTransport(given: unknown): TransportSettings {
     sendThreads: options.sendThreads ?? 0,
     receiveThreads: options.receiveThreads ?? 0,
     heartbeatTimeoutMs: options.heartbeatTimeoutMs ?? 10_000,
-    secret: secret ?? null,
+    secret: secret || null,
   };
 }

@@ -2,6 +2,7 @@ import { AsyncResource } from 'node:async_hooks';
 import { type Clock, systemClock } from '../base/clock.js';
 import { invalidOption } from '../base/option-rules.js';
 import type { Options } from '../base/options.js';
+import { checkPeersHaveSecret } from '../base/peer-options.js';
 import { Coordinator } from '../control/coordinator.js';
 import type { Hooks } from '../control/hooks.js';
 import { LocalMember } from '../control/local-member.js';
@@ -19,6 +20,7 @@ import { type App, createApp } from './app.js';
 export async function start(topology: Topology, options?: Options): Promise<App> {
   assertNotImporting();
   const { run, hooks } = prepareRun(topology, options);
+  checkPeersHaveSecret(run.settings);
   const { workers, peers, index } = run.settings;
   if (index > 0) return follow(run, hooks);
   if (workers === 0 && peers === null) return lead(run, hooks, null);

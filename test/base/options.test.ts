@@ -40,6 +40,7 @@ test('fills in every default', () => {
         heartbeatTimeoutMs: 10_000,
         secret: null,
       },
+      waivesSecret: false,
       maxCallBytes: 4 * 2 ** 20,
       maxOverflowBytes: 256 * MIB,
       wait: 'adaptive',

@@ -10,6 +10,9 @@ import { CLI, launch, project } from '../cli/processes.js';
 const SCENARIOS = fileURLToPath(new URL('scenarios.mjs', import.meta.url));
 
 export const SECRET = 'a secret that only these tests know';
+// Peers need one, and every process that a test starts inherits it.
+vi.stubEnv('WATERSPOUT_SECRET', SECRET);
+
 /** Short enough to wait for, and long enough for a loaded machine. */
 export const QUICK_HEARTBEAT = ['--transport-heartbeat-timeout-ms', 1500];
 

@@ -1,10 +1,9 @@
 import { writeFileSync } from 'node:fs';
-import { beforeEach, expect, test } from 'vitest';
+import { beforeEach, test } from 'vitest';
 import { project } from '../cli/processes.js';
-import { asPeer, finish, QUICK_HEARTBEAT, SECRET, stage } from './launch.js';
+import { asPeer, finish, QUICK_HEARTBEAT, stage } from './launch.js';
 import { machines, whyNoNamespaces } from './network.js';
 
-const env = { WATERSPOUT_SECRET: SECRET };
 const obstacle = whyNoNamespaces();
 
 beforeEach(({ skip }) => skip(obstacle !== null, obstacle));
@@ -14,7 +13,7 @@ test('three peers go through a partition and its repair, and every tuple is acke
   const network = await machines(3);
   const addresses = network.map(({ address }) => `${address}:6700`);
   const peers = network.map(({ enter }, index) =>
-    staged.run([...asPeer(addresses, index), ...QUICK_HEARTBEAT], { env, wrapper: enter }),
+    staged.run([...asPeer(addresses, index), ...QUICK_HEARTBEAT], { wrapper: enter }),
   );
   await peers[1].flows();
   network[1].cutOff();
@@ -29,12 +28,6 @@ test('three peers go through a partition and its repair, and every tuple is acke
   peers[2].expectAllAcked('source2');
 });
 
-test('an address beyond loopback needs a secret', async () => {
-  const [{ address, enter }] = await machines(1);
-  const peer = stage('pair').run(asPeer([`${address}:6700`, `${address}:6701`], 0), { wrapper: enter });
-  expect(await peer.exits(1)).toContain('needs a secret');
-});
-
 test('a name is resolved anew when its peer comes back on another machine', async () => {
   const staged = stage('pair');
   const network = await machines(3);
@@ -42,7 +35,7 @@ test('a name is resolved anew when its peer comes back on another machine', asyn
   const place = (first) => writeFileSync(hosts, `${first.address} first.test\n${network[1].address} second.test\n`);
   const withHosts = ['unshare', '--mount', 'sh', '-c', 'mount --bind "$0" /etc/hosts && exec "$@"', hosts];
   const peer = (index, { enter }) =>
-    staged.run(asPeer(['first.test:6700', 'second.test:6700'], index), { env, wrapper: [...enter, ...withHosts] });
+    staged.run(asPeer(['first.test:6700', 'second.test:6700'], index), { wrapper: [...enter, ...withHosts] });
   place(network[0]);
   const [first, second] = [peer(0, network[0]), peer(1, network[1])];
   await second.flows();

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
-import { asPeer, finish, freeAddresses, QUICK_HEARTBEAT, SECRET, stage, startPeers } from './launch.js';
+import { start } from 'waterspout';
+import { asPeer, finish, freeAddresses, QUICK_HEARTBEAT, stage, startPeers } from './launch.js';
+import scenarios from './scenarios.mjs';
 
 const ORDERS = ['012', '021', '102', '120', '201', '210'];
 
@@ -33,7 +35,6 @@ test('every setting can come from the environment', async () => {
   const env = {
     WATERSPOUT_PEERS: (await freeAddresses(2)).join(),
     WATERSPOUT_THREADS: '3',
-    WATERSPOUT_SECRET: SECRET,
     WATERSPOUT_TRANSPORT_SEND_THREADS: '1',
   };
   const peers = ['0', '1'].map((index) => staged.run([], { env: { ...env, WATERSPOUT_INDEX: index } }));
@@ -144,4 +145,29 @@ test.each([0, 1])('a signal ends worker %i at once while it waits for the others
   await peer.said(/Waiting for worker/);
   peer.child.kill('SIGTERM');
   await peer.exits(143);
+});
+
+test.each([0, 1])('worker %i needs a secret, on loopback too', async (index) => {
+  const peer = stage('pair').run(asPeer(await freeAddresses(2), index), { env: { WATERSPOUT_SECRET: '' } });
+  expect(await peer.exits(1)).toContain('needs a secret');
+});
+
+test('a peer can be told to do without one, but only on loopback', async () => {
+  const params = { scenario: 'pair', count: 10, folder: '.' };
+  const alone = (address) =>
+    start(scenarios(params), { peers: [address], index: 0, transport: { secret: false }, params });
+  const app = await alone((await freeAddresses(1))[0]);
+  await app.done;
+  expect((await app.metrics()).components.source.acked).toBe(10);
+  await expect(alone('0.0.0.0:6700')).rejects.toThrow('not a loopback address');
+});
+
+test('a signal ends a peer that has joined again, while worker 0 still waits for another', async () => {
+  const { peer, peers } = await startPeers(stage('pairs'), 3);
+  await peers[1].flows();
+  await peers[0].kill();
+  await peers[2].kill();
+  await peer(0).said(/Worker 1 has joined/);
+  peers[1].child.kill('SIGTERM');
+  await peers[1].exits(143);
 });

@@ -51,7 +51,7 @@ test("a host and its workers listen on loopback, and admit nobody who lacks the 
     expect(listeners).toEqual([[LOOPBACK_IN_HEX, expect.any(String)]]);
     const port = Number.parseInt(listeners[0][1], 16);
     const hello = { fingerprint: 'any', worker: 1, incarnation: 1, expectedIncarnation: 0, link: CONTROL_LINK };
-    for (const secret of [undefined, SECRET]) {
+    for (const secret of [false, SECRET]) {
       // A refusal for the fingerprint would mean that the stranger had been heard, and told the right one.
       const refusal = dial({ host: '127.0.0.1', port, transport: resolveTransport({ secret }), hello, retry: false });
       await expect(refusal).rejects.toThrow(/secret/);

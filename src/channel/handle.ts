@@ -8,6 +8,7 @@ import type { WaitStrategy } from '../base/settings.js';
 import type { Fields } from '../codec/fields.js';
 import type { Schema } from '../codec/schema.js';
 import { loadAddon } from '../link/addon.js';
+import { createRing } from '../link/ring-link.js';
 import { type Signature, signatureOf } from './fields.js';
 
 export interface ChannelOptions extends Pick<Options, 'ringBytes' | 'maxTupleBytes' | 'wait'> {
@@ -83,13 +84,6 @@ export function createLayout(schema: Schema, options: unknown): Layout {
     wait,
     cores,
   };
-}
-
-function createRing(capacity: number, leaders: Layout['leaders']): SharedArrayBuffer {
-  const addon = loadAddon();
-  const memory = new SharedArrayBuffer(addon.ringMemoryBytes(capacity, leaders.length));
-  addon.formatRing(new Uint8Array(memory), capacity, leaders);
-  return memory;
 }
 
 export function layoutOf(handle: unknown): Layout {

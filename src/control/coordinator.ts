@@ -13,7 +13,7 @@ import type { Crew, CrewEvents, Death } from './crew.js';
 import { Drain } from './drain.js';
 import { Ending } from './ending.js';
 import { HookCalls, type Hooks } from './hooks.js';
-import { ending, type Governor } from './rebalance/governor.js';
+import { type Governor, stoppedError } from './rebalance/governor.js';
 import { Rebalancer } from './rebalance/rebalancer.js';
 import { type Overseer, Recovery } from './recovery.js';
 import { Interrupted, Roster } from './roster.js';
@@ -118,7 +118,7 @@ export class Coordinator
     const changed = this.switched.then(() => this.rebalancer.rebalance(change, timeoutMs));
     this.switched = changed.catch(() => {});
     // What it waits for may never come, once the run is over.
-    return this.ending.unlessOver(changed, ending);
+    return this.ending.unlessOver(changed, stoppedError);
   }
 
   learn(abilities: readonly Abilities[]): void {

@@ -12,7 +12,7 @@ import { systemEnvironment } from '../supervisor/environment.js';
 import { HostCrew, openCluster } from '../supervisor/host-crew.js';
 import type { Cluster } from '../supervisor/workers/cluster.js';
 import type { Run } from '../task/runtime.js';
-import { assertNotImporting } from '../topology/load.js';
+import { assertNotImporting } from '../topology/start-guard.js';
 import type { Topology } from '../topology/topology.js';
 import { type App, createApp } from './app.js';
 

@@ -40,10 +40,6 @@ export class Idler {
     this.isParked = false;
   }
 
-  close(): void {
-    this.waiter?.close();
-  }
-
   /** Counts a miss, which a wait that succeeds takes back. */
   protected isWorthTrying(): boolean {
     return this.misses++ < MOST_MISSES || this.misses % PROBE_EVERY === 0;

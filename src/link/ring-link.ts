@@ -39,14 +39,16 @@ export function discardLink({ data, control }: LinkEnd): void {
     loadAddon().discardRecords(new Uint8Array(memory));
 }
 
-function createPair(capacity: number): RingPair {
+/** `leaders` has a list for each reader, of those that it follows. By default there is one reader. */
+export function createRing(capacity: number, leaders: readonly (readonly number[])[] = [[]]): SharedArrayBuffer {
   const addon = loadAddon();
-  const createRing = () => {
-    const memory = new SharedArrayBuffer(addon.ringMemoryBytes(capacity, 1));
-    addon.formatRing(new Uint8Array(memory), capacity, [[]]);
-    return memory;
-  };
-  return { outgoing: createRing(), incoming: createRing() };
+  const memory = new SharedArrayBuffer(addon.ringMemoryBytes(capacity, leaders.length));
+  addon.formatRing(new Uint8Array(memory), capacity, leaders);
+  return memory;
+}
+
+function createPair(capacity: number): RingPair {
+  return { outgoing: createRing(capacity), incoming: createRing(capacity) };
 }
 
 /** `waiter` is woken by whatever arrives, and by room for what was waiting to leave. */

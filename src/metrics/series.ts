@@ -12,7 +12,7 @@ export interface Series {
   readonly cell: Float64Array;
 }
 
-export const MAX_SERIES_PER_TASK = 10_000;
+const MAX_SERIES_PER_TASK = 10_000;
 const PAGE_CELLS = 64;
 
 export function seriesKey(name: string, labels: Series['labels']): string {

@@ -2,7 +2,7 @@
 
 import { existsSync, readdirSync } from 'node:fs';
 import { threadId } from 'node:worker_threads';
-import { readOrEmpty } from '../base/cores.js';
+import { readOrEmpty } from '../base/read-or-empty.js';
 import { type Board, ExecutorCell } from './board.js';
 import type { SystemThread } from './reading.js';
 

@@ -1,5 +1,4 @@
 // Checks the keys and the plain values of a spout's or bolt's definition.
-// Every thread runs this as it starts, which is why it does without the schema library that checks options.
 
 import { isRecord } from '../base/is-record.js';
 import { isSlipOf, suggest } from '../base/nearest.js';

@@ -2,12 +2,12 @@ import { statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { runInNewContext } from 'node:vm';
-import { isMainThread } from 'node:worker_threads';
 import { WaterspoutError } from '../base/errors.js';
 import type { Options } from '../base/options.js';
 import { messageOf, preview } from '../base/preview.js';
 import { TOPOLOGY } from './declaration.js';
 import { invalid } from './refusal.js';
+import { refusingStart } from './start-guard.js';
 import { isTopology, type Topology } from './topology.js';
 
 type Params = Readonly<Record<string, unknown>>;
@@ -17,10 +17,6 @@ type Namespace = { default?: { __esModule?: boolean; default?: unknown } };
 const TYPESCRIPT_PATH = /\.(?:[cm]?ts|tsx)$/;
 const EXPORT_ADVICE = 'End it with `export default topology`, or export a function that builds one from params.';
 
-// Global, because the module may reach `start` through another copy of this package.
-const REFUSE_START: unique symbol = Symbol.for('waterspout.refuseStart');
-const thread = globalThis as { [REFUSE_START]?: (() => Error) | undefined };
-
 /**
  * Imports a topology's module, and gives the topology that it exports or builds from `params`.
  * `hasParams` is false where a user has built the host's copy, and has not said from what.
@@ -29,12 +25,7 @@ export async function loadTopology(moduleUrl: string, params: Params, hasParams 
   const url = new URL(moduleUrl);
   const name = url.protocol === 'file:' ? existingPath(url) : moduleUrl;
   if (TYPESCRIPT_PATH.test(url.pathname)) await registerTypeScript();
-  try {
-    return await Promise.race([refuseStart(name), importTopology(url, name, params, hasParams)]);
-  } finally {
-    // An executor goes on refusing: a module that calls `start` late would otherwise start threads without end.
-    thread[REFUSE_START] = isMainThread ? undefined : () => startedAgain(name);
-  }
+  return refusingStart(name, () => importTopology(url, name, params, hasParams));
 }
 
 /** One export of a module that holds no topology, loaded in the same way. */
@@ -44,12 +35,6 @@ export async function importExport(moduleUrl: string, name: string): Promise<unk
   const namespace = await evaluate(url);
   if (name === 'default') return defaultExportOf(namespace);
   return Reflect.get(namespace, name) ?? Reflect.get(Object(namespace.default), name);
-}
-
-/** Throws if `start` was reached from a module that was only imported for its topology. */
-export function assertNotImporting(): void {
-  const refusal = thread[REFUSE_START]?.();
-  if (refusal) throw refusal;
 }
 
 function existingPath(url: URL): string {
@@ -70,35 +55,6 @@ function registerTypeScript(): Promise<void> {
     for (const loader of loaders) loader.register();
   });
   return typeScriptHooks;
-}
-
-/** Rejects as soon as the module calls `start`, whatever the module then does with the error. */
-function refuseStart(name: string): Promise<never> {
-  return new Promise((_resolve, reject) => {
-    thread[REFUSE_START] = () => {
-      const refusal = startedAgain(name);
-      ignoreRejectionsWith(refusal);
-      reject(refusal);
-      return refusal;
-    };
-  });
-}
-
-function startedAgain(name: string): WaterspoutError {
-  return invalid(
-    `${name} calls start() when it is imported. Every thread imports it to get the topology, and so does ` +
-      '`waterspout run`, so each would start the run again. Let this module only export the topology, ' +
-      'and call start() from another file or leave that to `waterspout run`. If you bundle, keep the two files apart.',
-  );
-}
-
-/** A `start` that nobody awaits must not end the thread before the loader's caller has reported the refusal. */
-function ignoreRejectionsWith(refusal: Error): void {
-  const listener = (reason: unknown): void => {
-    if (reason !== refusal) throw reason;
-  };
-  process.on('unhandledRejection', listener);
-  setImmediate(() => process.off('unhandledRejection', listener));
 }
 
 async function importTopology(url: URL, name: string, params: Params, hasParams: boolean): Promise<unknown> {

@@ -4,7 +4,8 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { cpuCgroups, cpuQuotaCores, defaultThreads } from '../../src/base/cores.js';
+import { hierarchiesOf } from '../../src/base/cgroup-mounts.js';
+import { cpuQuotaCores, defaultThreads } from '../../src/base/cores.js';
 
 test.each([
   [0.5, 1],
@@ -84,7 +85,7 @@ describe('a real process', () => {
 
   /** A cgroup inside our own that can take a CPU quota, or null where we may not make one. */
   function makeCgroup() {
-    for (const { version, directories } of cpuCgroups().filter((cgroup) => cgroup.directories.length > 0)) {
+    for (const { version, directories } of hierarchiesOf('cpu').filter((cgroup) => cgroup.directories.length > 0)) {
       const directory = join(directories[0], `waterspout-test-${process.pid}`);
       if (spawnSync('mkdir', [directory]).status !== 0) continue;
       onTestFinished(() => rmdirSync(directory));

@@ -1,6 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { assertNotImporting, loadTopology } from '../../src/topology/load.js';
+import { loadTopology } from '../../src/topology/load.js';
+import { assertNotImporting } from '../../src/topology/start-guard.js';
 import { node, project, waterspoutRun } from '../cli/processes.js';
 import { declaration, IMPORTS, JAVASCRIPT, SUM } from './sources.js';
 

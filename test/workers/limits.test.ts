@@ -3,7 +3,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
-import { hierarchiesOf } from '../../src/base/cores.js';
+import { hierarchiesOf } from '../../src/base/cgroup-mounts.js';
 import { Cgroups } from '../../src/supervisor/workers/cgroups.js';
 import { finish, isAlive, stage, until } from './launch.js';
 

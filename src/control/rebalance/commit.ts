@@ -3,7 +3,7 @@ import type { Parcel } from '../../executor/parcels.js';
 import type { Run } from '../../task/runtime.js';
 import { type TaskPlan, tasksOn } from '../../topology/plan.js';
 import { listLeftovers, stuckTasks } from '../leftovers.js';
-import { ending, type Governor, within } from './governor.js';
+import { type Governor, stoppedError, within } from './governor.js';
 
 /** What tasks get for a last tick, to close, or to open again, where there is no way back. */
 const TASKS_MS = 30_000;
@@ -25,7 +25,7 @@ export async function commit(governor: Governor, next: Run): Promise<void> {
       return parcels;
     });
     const parcels: Parcel[] = (await awaitTasks(governor, left)).flat();
-    if (governor.isClosing) throw ending();
+    if (governor.isClosing) throw stoppedError();
     next.board.inherit(run.board);
     const discharged = roster.keepOnly(next.plan);
     governor.adopt(next);

@@ -37,6 +37,6 @@ export function within(governor: Pick<Governor, 'after'>, limitMs: number, work:
   });
 }
 
-export function ending(): WaterspoutError {
+export function stoppedError(): WaterspoutError {
   return new WaterspoutError('STOPPED', 'The run has stopped, is stopping, or is at the end of its input');
 }

@@ -7,7 +7,7 @@ import { replan } from '../../topology/replanner.js';
 import { listLeftovers, unfinishedWork } from '../leftovers.js';
 import { Interrupted } from '../roster.js';
 import { commit } from './commit.js';
-import { ending, type Governor } from './governor.js';
+import { type Governor, stoppedError } from './governor.js';
 import { Anchored, Trial } from './trial.js';
 
 /** Leads rebalances, one at a time: plans each, tries it until it is refused or certain, and commits it. */
@@ -30,7 +30,7 @@ export class Rebalancer {
     });
     try {
       for (;;) {
-        if (governor.isEnding) throw ending();
+        if (governor.isEnding) throw stoppedError();
         if (timeout !== null) throw timeout;
         try {
           return await this.attempt(settings, anchored);
@@ -48,7 +48,7 @@ export class Rebalancer {
 
   /** The run is stopping or failing. A change that is not yet certain is called off. */
   interrupt(): void {
-    this.trial?.abort(ending());
+    this.trial?.abort(stoppedError());
   }
 
   private async attempt(settings: Settings, anchored: ReadonlyMap<number, unknown>): Promise<void> {

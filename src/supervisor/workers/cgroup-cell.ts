@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { mkdir, rmdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Controller, readOrEmpty } from '../../base/cores.js';
+import type { Controller } from '../../base/cgroup-mounts.js';
+import { readOrEmpty } from '../../base/read-or-empty.js';
 
 /** One limit, and the cgroup under which it is set. */
 export interface Limit {

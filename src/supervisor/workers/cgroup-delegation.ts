@@ -4,7 +4,8 @@
 import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { type Controller, readOrEmpty } from '../../base/cores.js';
+import type { Controller } from '../../base/cgroup-mounts.js';
+import { readOrEmpty } from '../../base/read-or-empty.js';
 import { moveInto, processesIn, tryRemove, trySignal } from './cgroup-cell.js';
 
 export const DELEGATION_FIX =

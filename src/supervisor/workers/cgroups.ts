@@ -1,9 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type Controller, cpuQuotaCores, hierarchiesOf, readOrEmpty } from '../../base/cores.js';
+import { type Controller, hierarchiesOf } from '../../base/cgroup-mounts.js';
+import { cpuQuotaCores } from '../../base/cores.js';
 import { invalidOption } from '../../base/option-rules.js';
 import { messageOf } from '../../base/preview.js';
+import { readOrEmpty } from '../../base/read-or-empty.js';
 import type { Limits } from '../../base/settings.js';
 import { Cell, type Limit, tryRemove, trySignal } from './cgroup-cell.js';
 import { DELEGATION_FIX, enable, homeOf, stepBackUp } from './cgroup-delegation.js';

@@ -46,6 +46,7 @@ export function runFlags(): Option[] {
     new Option('--param <key=value>', 'a string in params; repeatable').argParser(pairParser(String)),
     new Option('--params <json>', 'params of any type, as a JSON object').argParser(parseParams),
     setting('--message-timeout-ms <ms>', "how long a tuple's tree may take, or Infinity"),
+    setting('--load-timeout-ms <ms>', 'how long a worker may take to connect, and a thread to load the module'),
     setting('--max-spout-pending <count>', 'tracked tuples in flight per spout task, or auto'),
     setting('--ring-bytes <bytes>', 'the size of each ring between two threads'),
     setting('--max-tuple-bytes <bytes>', 'the largest tuple'),

@@ -9,7 +9,7 @@ import { addPlainSink } from '../shared/plain-sink.js';
 import { launchTwin } from './two-processes.js';
 
 export interface TopologyParams extends PipelineParams {
-  /** Workers always have a secret. Peers on loopback need none. */
+  /** Workers always have a secret. These peers do without. */
   readonly between: 'workers' | 'peers';
   readonly options?: Options;
 }
@@ -25,7 +25,8 @@ export async function measure(params: TopologyParams) {
   if (params.between === 'workers') return lead(placed({ workers: 2 }));
   if (params.options?.index === 1) return (await start(build(params), { threads: params.threads })).done.then(() => 0);
   const peers = await freeAddresses();
-  const [readings] = await Promise.all([lead(placed({ peers, index: 0 })), launchTwin(placed({ peers, index: 1 }))]);
+  const peer = (index: number) => placed({ peers, index, transport: { secret: false, ...params.options?.transport } });
+  const [readings] = await Promise.all([lead(peer(0)), launchTwin(peer(1))]);
   return readings;
 }
 

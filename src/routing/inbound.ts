@@ -9,7 +9,7 @@ import { returnScratch, takeScratch } from '../codec/scratch.js';
 import { TUPLE_OVERHEAD_BYTES } from '../flow/credit-window.js';
 import { TaskCell } from '../metrics/board.js';
 import type { BoltTask } from '../task/bolt-task.js';
-import { stopBits } from '../task/gate.js';
+import { Gate, stopBits } from '../task/gate.js';
 import type { Inlet } from '../task/intake.js';
 import type { Origin } from '../task/route.js';
 import {
@@ -54,6 +54,8 @@ export class Inbound implements Inlet {
   private peer: Peer | null = null;
   private consumedBytes = 0;
   private consumedTuples = 0;
+  /** Its part of the task's count. */
+  private queued = 0;
 
   constructor(
     private readonly task: BoltTask,
@@ -76,17 +78,29 @@ export class Inbound implements Inlet {
     this.frames.push(frame);
     if (this.frames.length === 1) {
       task.activate(this);
-      this.openFrame();
-      this.nextRun();
+      try {
+        this.openFrame();
+        this.nextRun();
+      } catch (error) {
+        this.discard(peer, error);
+      }
     }
     return frame;
   }
 
   feed(limit: number): number {
     const { task } = this;
-    const done = this.feedFrames(task, this, limit);
-    task.cells[task.at + TaskCell.queued] -= done;
-    return done;
+    try {
+      const done = this.feedFrames(task, this, limit);
+      task.cells[task.at + TaskCell.queued] -= done;
+      this.queued -= done;
+      return done;
+    } catch (error) {
+      // It came from the middle of a call, which has left the task unfit to go on.
+      if ((task.gate & Gate.running) !== 0) throw error;
+      this.discard(this.peer as Peer, error);
+      return 0;
+    }
   }
 
   /** Moves on from a run that is used up. A run can be empty, if its one tuple could not be encoded. */
@@ -105,9 +119,20 @@ export class Inbound implements Inlet {
     frame.offset = 0;
   }
 
+  /** Drops the frame that could not be read and all behind it. Their shares are never released, so none is acked. */
+  private discard(peer: Peer, error: unknown): void {
+    peer.onDamage(error);
+    for (const frame of this.frames) frame.memory = null;
+    this.frames.clear();
+    this.reader.close();
+    this.task.cells[this.task.at + TaskCell.queued] -= this.queued;
+    this.queued = 0;
+  }
+
   private count({ peer, tuples, byteLength }: Frame): void {
     const { cells, at, runtime } = this.task;
     const { executors } = runtime.plan;
+    this.queued += tuples;
     cells[at + TaskCell.queued] += tuples;
     cells[at + TaskCell.frames]++;
     cells[at + TaskCell.frameTuples] += tuples;
@@ -143,13 +168,14 @@ export class Inbound implements Inlet {
   }
 
   private openFrame(): void {
-    const { peer, memory, offset } = this.frames.peek();
+    const { peer, memory, offset, byteLength } = this.frames.peek();
     if (peer !== this.peer) {
       this.peer = peer;
       this.reader.escrow = peer.link.sharedMemory?.incoming ?? null;
       this.consumedBytes = this.consumedTuples = 0;
     }
     this.reader.open(memory as Memory, offset);
+    this.reader.checkHeader(offset + byteLength);
     this.reader.int32();
   }
 

@@ -24,6 +24,8 @@ export class Peer implements FrameBody {
     readonly executor: number,
     readonly link: Link,
     private readonly wake: () => void,
+    /** Told of a frame of its that cannot be read. It throws the error if that leaves nothing to trust. */
+    readonly onDamage: (error: unknown) => void,
   ) {}
 
   get isEmpty(): boolean {

@@ -1,8 +1,9 @@
 import type { Fault } from '../ack/fault.js';
 import { NOTICE_WORDS, Notice } from '../ack/notice.js';
 import type { Courier, TreeAddress } from '../ack/tracker.js';
+import { messageOf } from '../base/preview.js';
 import type { Memory } from '../codec/batch-layout.js';
-import type { FrameHandler, Link } from '../link/link.js';
+import type { FrameHandler, FrameReceiver, Link } from '../link/link.js';
 import type { Runtime } from '../task/runtime.js';
 import { asksForGrant, laneOfTag } from './frame-layout.js';
 import type { Frame, Inbound } from './inbound.js';
@@ -22,6 +23,8 @@ interface Connection {
   readonly onData: FrameHandler;
   readonly onControl: FrameHandler;
 }
+
+const ignore: FrameHandler = () => {};
 
 /** All of an executor's traffic with the others: sends what is staged, and hands on what arrives. */
 export class Post implements Courier, LaneHost {
@@ -60,7 +63,12 @@ export class Post implements Courier, LaneHost {
   /** Lanes can be made for it, but it is neither polled nor told anything until `keepOnly` lists it. */
   introduce(executor: number, link: Link): Peer {
     this.peers[executor]?.link.close();
-    this.peers[executor] = new Peer(executor, link, () => this.runtime.wake());
+    this.peers[executor] = new Peer(
+      executor,
+      link,
+      () => this.runtime.wake(),
+      (error) => this.breakLink(executor, error),
+    );
     return this.peers[executor];
   }
 
@@ -136,7 +144,7 @@ export class Post implements Courier, LaneHost {
     let arrived = false;
     for (const { peer, onControl } of this.connections) {
       const { receiver } = peer.link.control;
-      if (!receiver.poll(onControl)) continue;
+      if (!tryPoll(peer, receiver, onControl)) continue;
       receiver.release();
       arrived = true;
     }
@@ -147,7 +155,8 @@ export class Post implements Courier, LaneHost {
   /** Queues the frames that have arrived, where they lie. `releaseData` must follow. */
   pollData(): boolean {
     let arrived = false;
-    for (const { peer, onData } of this.connections) arrived = peer.link.data.receiver.poll(onData) || arrived;
+    for (const { peer, onData } of this.connections)
+      arrived = tryPoll(peer, peer.link.data.receiver, onData) || arrived;
     return arrived;
   }
 
@@ -179,6 +188,19 @@ export class Post implements Courier, LaneHost {
     for (const peer of this.peers) peer?.link.close();
   }
 
+  /** Drops all else that comes by the link, until the coordinator has replaced it and failed the trees. */
+  private breakLink(executor: number, error: unknown): void {
+    const { plan, executor: own } = this.runtime;
+    // Nothing lies between the threads of one process, so there the fault is in their own memory or code.
+    if (plan.executors[executor].process === plan.executors[own].process) throw error;
+    if (this.connections.some(({ peer, onData }) => peer.executor === executor && onData === ignore)) return;
+    this.connections = this.connections.map((connection) =>
+      connection.peer.executor === executor ? { peer: connection.peer, onData: ignore, onControl: ignore } : connection,
+    );
+    const reason = `a frame was damaged (${messageOf(error)})`;
+    this.runtime.report({ type: 'damaged', between: [own, executor], reason });
+  }
+
   private readNotices(executor: number, { view }: Memory, start: number, end: number): void {
     const { tracker, now } = this.runtime;
     for (let at = start; at < end; at += NOTICE_WORDS * 4) {
@@ -192,5 +214,15 @@ export class Post implements Courier, LaneHost {
       else if (kind === Notice.congestion) this.addresses.congestion(a).hear(executor, b === 1);
       else tracker.receive(kind, a, b, c, d);
     }
+  }
+}
+
+/** True if anything arrived, sound or not. */
+function tryPoll(peer: Peer, receiver: FrameReceiver, handler: FrameHandler): boolean {
+  try {
+    return receiver.poll(handler);
+  } catch (error) {
+    peer.onDamage(error);
+    return true;
   }
 }

@@ -20,6 +20,8 @@ export type Report =
   | { readonly type: 'aborted'; readonly message: string; readonly cause: unknown }
   /** A failure that no spout handles. The run ends, unless `onFailure` takes it. */
   | { readonly type: 'failure'; readonly message: string; readonly cause: unknown; readonly failure: Failure }
+  /** A frame between these executors could not be read, so their link must be replaced. */
+  | { readonly type: 'damaged'; readonly between: readonly [number, number]; readonly reason: string }
   /** The task has begun to emit tuples that belong to no tree. */
   | { readonly type: 'untracked'; readonly task: number }
   | { readonly type: 'checkpoint'; readonly task: number; readonly position: unknown }

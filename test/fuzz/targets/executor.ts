@@ -1,5 +1,5 @@
 // The frames between two executors: runs of tuples one way, and acks, grants and faults the other.
-// Executors trust each other, so damage may throw anything, which ends the thread. It must not hang or fill memory.
+// The threads of one process trust each other, so damage may throw anything. It must not hang or fill memory.
 
 import fc from 'fast-check';
 import { memoryOf } from '../../../src/codec/batch-layout.js';

@@ -37,6 +37,10 @@ export class BlockCutter {
     this.open = stripe.start === 0 ? { offset: 0, pieces: [] } : null;
   }
 
+  get isMidLine(): boolean {
+    return this.open !== null && this.open.offset < this.chunkOffset + this.oddByte.length;
+  }
+
   *push(bytes: Buffer): Generator<Block> {
     const chunk = this.wholeUnits(bytes);
     const firstEnd = this.format.encoding.nextLineEnd(chunk, 0);

@@ -33,19 +33,14 @@ export function fileDefinition<F extends Fields, S extends Named>(
   return {
     ...spoutOptions,
     restartable,
-    async open(context) {
+    async open(context, out) {
       // Not refused sooner, so that a module that takes its paths from the command line can be imported without any.
       if (paths.length === 0) throw invalid("there are no files to read. Give a path, or '-' for standard input");
       const sources = await inspect(paths, format.encoding);
       const stream = restartable && sources.find(({ kind }) => kind === 'stream');
       if (stream) throw invalid(`${stream.path} became a pipe or device after the spout was defined. Create it first`);
-      return new FileTask(
-        sources,
-        format,
-        emitLine,
-        context,
-        restartable ? new Checkpoints(context, sources) : undefined,
-      );
+      const checkpoints = restartable ? new Checkpoints(context, sources) : undefined;
+      return new FileTask(sources, format, emitLine, context, out, checkpoints);
     },
   };
 }

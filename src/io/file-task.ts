@@ -9,6 +9,7 @@ import type { ReadBuffers } from './read-buffers.js';
 import { type Handover, handoverOf, placeOf, restoredPosition } from './resumption.js';
 import { ShareReader, type SourceBlock } from './share-reader.js';
 import type { Source } from './sources.js';
+import type { StreamReader } from './stream-reader.js';
 
 /** Two reads, each of which gives a block and the line that straddles its start. */
 const BLOCKS_AHEAD = 4;
@@ -32,6 +33,9 @@ export class FileTask<Out extends Output> {
   readonly ack?: (id: unknown) => void;
   /** Left out if some of its input can be read only once. */
   readonly handOver?: () => Handover;
+  /** These two are left out unless some of it is used up by being read. */
+  readonly activate?: () => void;
+  readonly deactivate?: () => Promise<void>;
   private readonly stopping = new AbortController();
   private readonly blocks: ReadAhead<SourceBlock>;
   private readonly buffers: ReadBuffers;
@@ -42,22 +46,32 @@ export class FileTask<Out extends Output> {
   /** Lines with lower ids have been emitted. A file that cannot be split is read from its start, and they are skipped. */
   private nextId = 0;
   private counting: Promise<unknown> | undefined;
+  private loading: Promise<void> | undefined;
+  /** Its stream is paused, and all that was taken from it has been emitted. */
+  private isCaughtUp = false;
+  private hasEnded = false;
 
   constructor(
     sources: readonly Source[],
     private readonly format: TextFormat,
     private readonly emitLine: EmitLine<Out>,
     context: SpoutContext,
+    private readonly out: Out,
     private readonly checkpoints: Checkpoints | undefined,
   ) {
     const reader = new ShareReader(sources, format, context, this.stopping.signal);
     const from = restoredPosition(context, sources);
     if (from.origin !== undefined) this.nextId = from.origin + from.offset;
-    this.blocks = new ReadAhead(reader.blocks(from), BLOCKS_AHEAD);
+    const hasPipe = sources.some(({ isUsedUp }) => isUsedUp);
+    this.blocks = new ReadAhead(reader.blocks(from), hasPipe ? 0 : BLOCKS_AHEAD);
     this.buffers = reader.buffers;
     this.cursor = new LineCursor(format);
     if (checkpoints) this.ack = (id) => checkpoints.ack(id as number);
     if (sources.every(({ kind }) => kind !== 'stream')) this.handOver = () => this.handover(context);
+    if (hasPipe) {
+      this.activate = () => reader.streams.resume();
+      this.deactivate = () => this.catchUp(reader.streams);
+    }
     context.signal.addEventListener('abort', () => this.stopping.abort(), { signal: this.stopping.signal });
   }
 
@@ -69,8 +83,8 @@ export class FileTask<Out extends Output> {
     return this.cursor.offset;
   }
 
-  nextTuple(out: Out): Promise<void> | undefined {
-    const { cursor } = this;
+  nextTuple(): Promise<void> | undefined {
+    const { cursor, out } = this;
     try {
       for (let line = cursor.next(); line !== undefined; line = cursor.next()) {
         const id = this.origin + cursor.offset;
@@ -82,9 +96,10 @@ export class FileTask<Out extends Output> {
       }
     } catch (error) {
       if (!isBadLine(error)) throw error;
-      return this.refuseLine(error, out);
+      return this.refuseLine(error);
     }
-    return this.loadBlock(out);
+    this.loading = this.loadBlock();
+    return this.loading;
   }
 
   async close(): Promise<void> {
@@ -93,18 +108,35 @@ export class FileTask<Out extends Output> {
   }
 
   /** It goes on to emit, because the engine backs off from a spout whose promise brought no tuple. */
-  private async loadBlock(out: Out): Promise<void> {
+  private async loadBlock(): Promise<void> {
     const { signal } = this.stopping;
     let next: IteratorResult<SourceBlock>;
     try {
       next = await this.blocks.next();
     } catch (error) {
-      return signal.aborted ? undefined : out.end(error);
+      return signal.aborted ? undefined : this.end(error);
     }
     if (signal.aborted) return;
-    if (next.done) return out.end();
+    if (next.done) return this.end();
+    this.isCaughtUp = next.value.bytes.length === 0;
+    if (this.isCaughtUp) return;
     this.enter(next.value);
-    return out.full ? undefined : this.nextTuple(out);
+    return this.out.full ? undefined : this.nextTuple();
+  }
+
+  /** A stop may follow, and nobody can read those lines again. They are few, so it does not wait for room. */
+  private async catchUp(streams: StreamReader): Promise<void> {
+    streams.pause();
+    this.isCaughtUp = false;
+    await this.loading;
+    const { signal } = this.stopping;
+    while (this.source?.kind === 'stream' && !this.isCaughtUp && !this.hasEnded && !signal.aborted)
+      await this.nextTuple();
+  }
+
+  private end(error?: unknown): void {
+    this.hasEnded = true;
+    this.out.end(error);
   }
 
   private handover(context: SpoutContext): Handover {
@@ -127,7 +159,7 @@ export class FileTask<Out extends Output> {
     this.cursor.load(block);
   }
 
-  private async refuseLine(error: WaterspoutError, out: Out): Promise<void> {
+  private async refuseLine(error: WaterspoutError): Promise<void> {
     const { path, offset } = this;
     let lineNumber: number | undefined = this.cursor.lineNumber;
     if (this.source?.kind === 'splittable') {
@@ -136,6 +168,6 @@ export class FileTask<Out extends Output> {
       this.counting = counting;
       lineNumber = await counting;
     }
-    out.end(placed(error, { path, offset, lineNumber }));
+    this.end(placed(error, { path, offset, lineNumber }));
   }
 }

@@ -1,8 +1,9 @@
 import { open } from 'node:fs/promises';
 import { type Block, BlockCutter, type TextFormat } from './block-cutter.js';
-import { fileChunks, streamChunks } from './chunks.js';
+import { fileChunks } from './chunks.js';
 import { ReadBuffers } from './read-buffers.js';
 import { assertIntact, cannotRead, type Source } from './sources.js';
+import { StreamReader } from './stream-reader.js';
 import { firstTask, type Stripe, stripesOf, type Task, WHOLE } from './stripes.js';
 
 export interface SourceBlock extends Block {
@@ -23,13 +24,16 @@ export interface Position {
 export class ShareReader {
   /** Takes back each block's bytes, once they have been read. */
   readonly buffers = new ReadBuffers();
+  readonly streams: StreamReader;
 
   constructor(
     private readonly sources: readonly Source[],
     private readonly format: TextFormat,
     private readonly task: Task,
     private readonly signal: AbortSignal,
-  ) {}
+  ) {
+    this.streams = new StreamReader(format, signal);
+  }
 
   async *blocks(from: Position): AsyncGenerator<SourceBlock, void> {
     let origin = 0;
@@ -54,7 +58,7 @@ export class ShareReader {
       yield* this.readFile(source, this.stripesFrom(source, source.index === from.fileIndex ? from.offset : 0));
     } else if (firstTask(source.index, this.task.parallelism) === this.task.taskIndex) {
       if (source.kind === 'sequential') yield* this.readFile(source, [WHOLE]);
-      else yield* cut(streamChunks(source.path, this.signal), new BlockCutter(WHOLE, this.format));
+      else yield* this.streams.blocks(source.path);
     }
   }
 

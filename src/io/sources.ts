@@ -13,6 +13,8 @@ export interface Source {
   readonly index: number;
   /** A `sequential` file can be read again, but only from its start. A `stream` can be read once. */
   readonly kind: 'splittable' | 'sequential' | 'stream';
+  /** What is read from it is gone. That holds for every stream but a file on standard input. */
+  readonly isUsedUp: boolean;
   /** When the task opened. It is a hint, since a file may grow. */
   readonly sizeBytes: number;
   /** Of a file, at that time. */
@@ -25,7 +27,7 @@ export const STANDARD_INPUT = 0;
 /** Opening these by name fails when standard input is a socket, as it is in a child of Node. */
 const STANDARD_INPUT_PATHS = ['-', '/dev/stdin', '/dev/fd/0', '/proc/self/fd/0'];
 const INSPECTED_AT_ONCE = 16;
-const STREAM = { kind: 'stream', sizeBytes: 0, inode: 0, modifiedMs: 0 } as const;
+const STREAM = { kind: 'stream', isUsedUp: true, sizeBytes: 0, inode: 0, modifiedMs: 0 } as const;
 
 export function isStandardInput(path: string): boolean {
   return STANDARD_INPUT_PATHS.includes(path);
@@ -74,7 +76,7 @@ export function cannotRead(code: ErrorCode, path: string, error: unknown): Water
 async function inspectOne(path: string, encoding: Encoding): Promise<Omit<Source, 'path' | 'index'>> {
   const stats = await (isStandardInput(path) ? promisify(fstat)(STANDARD_INPUT) : stat(path));
   if (stats.isDirectory()) throw new Error('it is a folder. Give the files in it instead');
-  if (isStandardInput(path)) return STREAM;
+  if (isStandardInput(path)) return { ...STREAM, isUsedUp: !stats.isFile() };
   if (stats.isSocket()) throw new Error('it is a socket. Connect to it in fromIterable instead');
   if (!stats.isFile()) {
     // Opening a FIFO to try it would let its writer go ahead, and then break the pipe.
@@ -83,7 +85,7 @@ async function inspectOne(path: string, encoding: Encoding): Promise<Omit<Source
   }
   const generated = await isGenerated(path, stats);
   const kind = encoding.splittable && !generated ? 'splittable' : 'sequential';
-  return { kind, sizeBytes: stats.size, inode: generated ? 0 : stats.ino, modifiedMs: stats.mtimeMs };
+  return { kind, isUsedUp: false, sizeBytes: stats.size, inode: generated ? 0 : stats.ino, modifiedMs: stats.mtimeMs };
 }
 
 /** True of files like those in /proc, whose text is made anew for each reader. It throws if the file cannot be opened. */

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, existsSync, openSync } from 'node:fs';
+import { closeSync, constants, existsSync, openSync, readSync, writeSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -52,6 +52,21 @@ describe.each([0, 1, 2])('with %i threads', (threads) => {
     await once(child.stdout, 'data');
     child.kill('SIGTERM');
     expect(await result).toMatchObject({ code: 0, stderr: '', lines: ['one'] });
+  });
+
+  test('a stop leaves in a pipe each line that it has not emitted', async () => {
+    const [pipe, expected] = [fifo(), numbered(3_000)];
+    const keeper = openSync(pipe, constants.O_RDWR | constants.O_NONBLOCK);
+    onTestFinished(() => closeSync(keeper));
+    writeSync(keeper, textOf(expected));
+    const { child, result } = run({ paths: pipe, spout: { maxSpoutPending: 1 }, delayMs: 2 });
+    await once(child.stdout, 'data');
+    child.kill('SIGTERM');
+    const { code, lines } = await result;
+    writeSync(keeper, 'last');
+    const rest = Buffer.alloc(2 ** 16);
+    const left = rest.toString('utf8', 0, readSync(keeper, rest)).split('\n');
+    expect([code, [...lines, ...left].sort()]).toEqual([0, [...expected, 'last'].sort()]);
   });
 
   test('a missing file fails the start', async () => {

@@ -1,9 +1,9 @@
-import { chmodSync, createWriteStream, rmSync, truncateSync } from 'node:fs';
+import { chmodSync, closeSync, createWriteStream, openSync, rmSync, truncateSync, writeSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { lines } from '../../src/io/index.js';
 import {
   encode,
@@ -142,6 +142,54 @@ describe('a FIFO', () => {
     await task.take(1);
     writer.end('o');
     expect(linesOf(await task.finish())).toEqual(['one', 'two']);
+  });
+
+  test.each(['utf-8', 'utf-16le'])('in %s loses and cuts no line between one task and the next', async (encoding) => {
+    const path = fifo();
+    const expected = numbered(2_000);
+    const keeper = openSync(path, 'r+');
+    writeSync(keeper, encode(textOf(expected), encoding));
+    const first = await openTask(lines(path, { encoding }));
+    await first.take(30);
+    await first.spout.deactivate?.();
+    await first.spout.close();
+    expect(first.tuples.length).toBeLessThan(1_000);
+    writeSync(keeper, encode('last\n', encoding));
+    const second = await openTask(lines(path, { encoding }));
+    await second.take(1);
+    closeSync(keeper);
+    expect([...linesOf(first), ...linesOf(await second.finish())]).toEqual([...expected, 'last']);
+  });
+
+  test('is not read during a pause, and goes on after it', async () => {
+    const path = fifo();
+    const writer = openSync(path, 'r+');
+    const task = await openTask(lines(path));
+    writeSync(writer, 'one\ntw');
+    await task.take(1);
+    const waiting = task.step();
+    await task.spout.deactivate();
+    await waiting;
+    writeSync(writer, 'o\nthree');
+    task.spout.activate();
+    await task.take(2);
+    closeSync(writer);
+    expect(linesOf(await task.finish())).toEqual(['one', 'two', 'three']);
+  });
+
+  test('is read in small pieces while its lines go slowly', async () => {
+    let nowMs = 0;
+    const clock = vi.spyOn(performance, 'now').mockImplementation(() => nowMs);
+    onTestFinished(() => clock.mockRestore());
+    const path = fifo();
+    const writer = openSync(path, 'r+');
+    writeSync(writer, textOf(numbered(2_000)));
+    const task = await openTask(lines(path));
+    for (let count = 1; count <= 500; count++, nowMs += 100) await task.take(count);
+    await task.spout.deactivate();
+    await task.spout.close();
+    closeSync(writer);
+    expect(task.tuples.length).toBeLessThan(510);
   });
 
   test.each([

@@ -3,7 +3,7 @@
 import { isRecord } from '../base/is-record.js';
 import { suggest } from '../base/nearest.js';
 import { messageOf, preview } from '../base/preview.js';
-import { type Topology, WaterspoutError } from '../index.js';
+import { type ComponentDescription, type Topology, WaterspoutError } from '../index.js';
 import { badRequest } from './errors.js';
 
 export interface DrpcFunction {
@@ -12,21 +12,13 @@ export interface DrpcFunction {
   resultOf(replies: readonly unknown[]): string;
 }
 
-type FieldList = readonly { readonly name: string; readonly type: string }[];
-
-/** The part of `topology.describe()` that is read here. */
-interface Described {
-  readonly id: string;
-  readonly port?: { readonly kind: string; readonly name: string; readonly request: number };
-  readonly streams: readonly { readonly name: string; readonly fields: FieldList }[];
-  readonly inputs: readonly { readonly component: string; readonly stream: string }[];
-}
+type FieldList = ComponentDescription['streams'][number]['fields'];
 
 const JSON_TYPES = /^(?:string|number|int32|boolean|value)\??$/;
 
 /** By name: the rpcs that are `chosen`, or all. Throws if there is none, or one that strings cannot carry. */
 export function functionsOf(topology: Topology, chosen: readonly string[] | undefined): Map<string, DrpcFunction> {
-  const { components } = topology.describe() as { components: readonly Described[] };
+  const { components } = topology.describe();
   const streams = new Map(components.map(({ id, streams }) => [id, streams]));
   const rpcs = new Map(
     components.flatMap(({ port, inputs: [from] }) => {

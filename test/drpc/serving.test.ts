@@ -4,6 +4,7 @@ import { serveDrpc } from 'waterspout/drpc';
 import { waterspoutRun } from '../cli/processes.js';
 import { rejectionOf } from '../support/placements.js';
 import { sleep } from '../support/scenario.mjs';
+import dying from './dying.mjs';
 import { execute, result } from './frames.js';
 import topology from './functions.mjs';
 import { ask, served, socketTo } from './server.js';
@@ -109,4 +110,15 @@ test('waterspout run --drpc fails at a bad address', async () => {
     code: 1,
     stderr: expect.stringContaining("HOST:PORT or [IPV6]:PORT, not 'nowhere'"),
   });
+});
+
+test('what a thread dies of goes to the log, and not to the client', async () => {
+  const warnings = [];
+  const logger = { debug() {}, info() {}, error() {}, warn: (_, message) => warnings.push(message) };
+  const app = await start(dying, { threads: 1, logger });
+  onTestFinished(() => app.stop());
+  const [{ port }] = (await serveDrpc(app, dying, { listen: [0], logger })).addresses;
+  const [status, { errorMessage }] = await ask(port, '/drpc/die/a');
+  expect([status, errorMessage]).toEqual([400, expect.not.stringContaining('hunter2')]);
+  expect(warnings).toContainEqual(expect.stringMatching(/^A DRPC call failed.*hunter2/s));
 });

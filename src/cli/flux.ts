@@ -35,7 +35,9 @@ export async function loadRunnable(
   ]);
   const plan = readFlux(fileURLToPath(url), { filter, envFilter, resources }, (message) => logger.warn({}, message));
   const topology = await buildFlux(plan, new URL('flux.js', import.meta.url).href, importExport);
-  // On Storm, a failure that no spout hears of stops nothing.
+  // On Storm, a failure that no spout hears of stops nothing. A spout of ours counts on it to end the run.
+  if (plan.spouts.some(({ made }) => made.kind === 'module'))
+    return { topology, options: { ...options, params, logger } };
   const onFailure = ({ component, message }: Failure) => logger.warn({ component }, `A tuple failed: ${message}`);
   return { topology, options: { ...options, params, logger, onFailure } };
 }

@@ -62,6 +62,33 @@ test('a dead child is restarted, and its spout replays', async () => {
   expect(stderr).toContain('info: fail 3 ');
 });
 
+const FAILING = "export default { open: () => ({ execute() { throw new Error('no good'); } }) };";
+const failingAfter = (spout) => ({
+  spouts: [{ id: 'source', ...spout }],
+  bolts: [{ id: 'work', module: './failing.mjs' }],
+  streams: [streamOf('source', 'work')],
+});
+
+test("a failure that Storm's spouts do not hear of is logged, and the run goes on", async () => {
+  const main = failingAfter({ className: 'org.apache.storm.testing.TestWordSpout' });
+  const run = waterspoutRun(fluxProject({ 'failing.mjs': FAILING, 'main.yaml': main })('main.yaml'), '--threads', 0);
+  await run.untilPrinted('stderr', 'warn: A tuple failed: no good');
+  run.child.kill('SIGINT');
+  expect((await run.ended).code).toBe(130);
+});
+
+test("a failure that a module's spout does not handle ends the run", async () => {
+  const path = fluxProject({
+    'source.mjs': "import { fromIterable } from 'waterspout/io'; export default fromIterable({}, () => [{}]);",
+    'failing.mjs': FAILING,
+    'main.yaml': failingAfter({ module: './source.mjs' }),
+  });
+  expect(await waterspoutRun(path('main.yaml'), '--threads', 0).ended).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('no good'),
+  });
+});
+
 test("the stand-ins for Storm's test components", async () => {
   const path = fluxProject({
     'main.yml': {

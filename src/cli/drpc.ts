@@ -9,6 +9,15 @@ export function drpcFlag(): Option {
   ).argParser((text, earlier: readonly string[] = []) => [...earlier, ...text.split(',')]);
 }
 
+/** Throws what `startDrpc` would, but for a port that is in use. */
+export async function checkDrpc(topology: Topology, listen: readonly string[]): Promise<void> {
+  const [{ checkDrpcOptions }, { functionsOf }] = await Promise.all([
+    import('../drpc/options.js'),
+    import('../drpc/functions.js'),
+  ]);
+  functionsOf(topology, checkDrpcOptions({ listen }).rpcs);
+}
+
 export async function startDrpc(
   app: App,
   topology: Topology,

@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander';
+import { isRecord } from '../base/is-record.js';
 import type { Options } from '../base/options.js';
 import { messageOf } from '../base/preview.js';
 import { LOG_THRESHOLDS, type LogThreshold } from '../base/text-logger.js';
@@ -7,6 +8,8 @@ import { drpcFlag } from './drpc.js';
 import { type FluxOptions, fluxFlags } from './flux.js';
 
 type Pairs = Readonly<Record<string, unknown>>;
+
+const OFF = /^(?:0|false|no|off|)$/i;
 
 /** As commander gives them. Those that are not named here are settings, under the names that `start` knows. */
 export interface RunFlags extends FluxOptions {
@@ -68,7 +71,13 @@ export function runFlags(): Option[] {
     new Option('--dry-run', 'check the topology and the flags, print the plan, and exit'),
     new Option('--log-level <level>', 'the least level that is logged').choices(LOG_THRESHOLDS).default('info'),
     deadlineFlag('--stop-timeout-ms <ms>', 'how long a drain may take after a signal'),
-  ].map((flag) => flag.env(`WATERSPOUT_${flag.name().replaceAll('-', '_').toUpperCase()}`));
+  ].map(withVariable);
+}
+
+/** Commander turns a switch on for any value of its variable, 'false' too. */
+function withVariable(flag: Option): Option {
+  const name = `WATERSPOUT_${flag.name().replaceAll('-', '_').toUpperCase()}`;
+  return flag.isBoolean() && OFF.test(process.env[name] ?? 'unset') ? flag : flag.env(name);
 }
 
 /** Only what was given, so that the topology's own defaults hold for the rest. `start` checks the values. */
@@ -113,7 +122,7 @@ function parseParams(text: string, earlier?: Pairs): Pairs {
   } catch (error) {
     throw new InvalidArgumentError(`${messageOf(error)}.`);
   }
-  if (typeof params === 'object' && params !== null && !Array.isArray(params)) return { ...earlier, ...params };
+  if (isRecord(params)) return { ...earlier, ...params };
   throw new InvalidArgumentError('It must be a JSON object, such as {"limit":10}.');
 }
 

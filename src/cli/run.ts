@@ -6,7 +6,7 @@ import { textLogger } from '../base/text-logger.js';
 import type { DrpcServer } from '../drpc/index.js';
 import { type App, start } from '../index.js';
 import { startAdmin } from './admin.js';
-import { startDrpc } from './drpc.js';
+import { checkDrpc, startDrpc } from './drpc.js';
 import { optionsOf, type RunFlags } from './flags.js';
 import { loadRunnable } from './flux.js';
 import { actAsModule } from './module-arguments.js';
@@ -48,12 +48,14 @@ export class Run {
   private async runToEnd(moduleUrl: string): Promise<void> {
     const logger = textLogger(this.flags.logLevel);
     const { topology, options } = await loadRunnable(moduleUrl, this.flags, optionsOf(this.flags), logger);
+    const { admin, drpc, dryRun, stopTimeoutMs } = this.flags;
+    if (drpc) await checkDrpc(topology, drpc);
     if (this.exiting) return;
-    if (this.flags.dryRun) {
+    if (dryRun) {
+      if (admin !== undefined) (await import('../admin/options.js')).checkAdminOptions({ listen: admin });
       const { describePlan } = await import('./plan.js');
       return void process.stdout.write(`${describePlan(topology, options)}\n`);
     }
-    const { admin, stopTimeoutMs } = this.flags;
     const started = deferred<App>();
     // First, so that a port in use costs no input, and the probes are answered while peers meet.
     if (admin !== undefined) this.admin = await startAdmin(started.promise, admin, stopTimeoutMs, logger);
@@ -62,7 +64,7 @@ export class Run {
     const app = await this.starting;
     started.resolve(this.output.follow(app));
     this.hasStarted = true;
-    if (this.flags.drpc) this.drpc = await startDrpc(app, topology, this.flags.drpc, logger);
+    if (drpc) this.drpc = await startDrpc(app, topology, drpc, logger);
     this.progress?.follow(app);
     await app.done;
   }

@@ -37,6 +37,9 @@ test.each([
   [['--parallelism', '2'], /needs a name/],
   [['--params', '[1]'], /must be a JSON object/],
   [['--params', '{'], /--params.*JSON/],
+  [['--dry-run', '--admin', 'nowhere'], /HOST:PORT/],
+  [['--dry-run', '--drpc', 'nowhere'], /HOST:PORT/],
+  [['--dry-run', '--drpc', '0'], /DRPC has nothing to serve/],
   [['--log-level', 'loud'], /debug, info, warn, error, silent/],
   [['--stop-timeout-ms', 'soon'], /number of milliseconds/],
 ])('%j is refused', async (flags, message) => {
@@ -50,6 +53,17 @@ test.each([
 ])('with %j, context.log writes %j to standard error', async (flags, levels) => {
   const { stderr } = await echo('--threads=1', '--param=log=yes', ...flags);
   expect(linesOf(stderr)).toEqual(levels.map((level) => expect.stringMatching(`^${level}: said at ${level} .*rows=3`)));
+});
+
+test.each([
+  ['false', false],
+  ['0', false],
+  ['', false],
+  ['1', true],
+])('WATERSPOUT_DRY_RUN=%s gives a dry run: %s', async (value, isDry) => {
+  const env = { ...process.env, WATERSPOUT_DRY_RUN: value };
+  const { code, stdout } = await node([CLI, 'run', fixture('echo.mjs'), '--threads=0'], { env }).ended;
+  expect([code, stdout.includes('RUNS ON')]).toEqual([0, isDry]);
 });
 
 test('--version and --help', async () => {

@@ -66,6 +66,12 @@ test('a long span can be watched', async () => {
   expect((await watch(heavy.at).watcher.activity(60_000)).seconds).toBe(60);
 });
 
+test('a long span grows to its length for a caller that does not wait for it', async () => {
+  const { watcher } = watch(heavy.at);
+  for (; clock.nowMs < 70_000; clock.nowMs += 1000) await watcher.activity(60_000, 0);
+  expect((await watcher.activity(60_000, 0)).seconds).toBe(60);
+});
+
 /** Its bolt is in one call from `fromSeconds` to `toSeconds`, and in short ones otherwise. */
 const inOneCall = (fromSeconds, toSeconds) => (seconds) => {
   const moving = seconds - Math.max(0, Math.min(seconds, toSeconds) - fromSeconds);

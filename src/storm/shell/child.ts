@@ -7,6 +7,7 @@ import { Chatter } from './chatter.js';
 import { handshakeOf } from './handshake.js';
 import type { ChildSettings } from './options.js';
 import { ChildProcess } from './process.js';
+import { Vigil } from './vigil.js';
 
 const PULSE_MS = 1000;
 /** What is read from a child while its task is full. Stopping at once would also hold up its acks. */
@@ -38,6 +39,7 @@ export class Child {
   private readonly process: ChildProcess;
   private readonly serializer: Serializer;
   private readonly chatter: Chatter;
+  private readonly vigil = new Vigil();
   private isGreeted = false;
   /** Why we ended it. */
   private verdict: string | null = null;
@@ -77,8 +79,10 @@ export class Child {
   /** Tells it where an emit went, if it has asked. */
   answer(emit: Message, tasks: readonly number[]): void {
     if (emit.task || emit.need_task_ids === false) return;
-    if (this.settings.taskIds) this.send(tasks);
-    else if (--this.answersInHand < ANSWERS_AHEAD) {
+    if (this.settings.taskIds) {
+      this.send(tasks);
+      this.vigil.answered();
+    } else if (--this.answersInHand < ANSWERS_AHEAD) {
       for (; this.answersInHand < 2 * ANSWERS_AHEAD; this.answersInHand++) this.send([]);
     }
   }

@@ -145,3 +145,7 @@ test.each([
   expect(() => shellBolt(options)).toThrow(message);
   expect(() => shellSpout(options)).toThrow(message);
 });
+
+test('tracked must be a boolean', () => {
+  expect(() => shellSpout({ command: ['x'], tracked: 'false' })).toThrow(/tracked must be true or false/);
+});

@@ -105,6 +105,12 @@ test('MessagePack agrees with a library, and finds messages among prints', () =>
   });
 });
 
+test('MessagePack refuses half a surrogate pair, and queues nothing of its message', () => {
+  const serializer = new MsgpackSerializer();
+  expect(() => serializer.write(['fine', '\ud83d'])).toThrow(/surrogate/);
+  expect(serializer.take()).toHaveLength(0);
+});
+
 test('a MessagePack list that comes in many reads is read once', () => {
   const tuple = Array.from({ length: 2000 }, (_, n) => n + 0.5);
   const bytes = pack(new Map([['tuple', tuple]]));

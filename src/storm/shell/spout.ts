@@ -3,6 +3,7 @@ import { declareStreams } from './fields.js';
 import { Keeper } from './keeper.js';
 import {
   type ChildSettings,
+  checkOption,
   type FieldsOf,
   type ShellFields,
   type ShellOptions,
@@ -25,11 +26,12 @@ export function shellSpout<const F extends ShellFields = None, const S extends S
   options: ShellSpoutOptions<F, S>,
 ): SpoutDefinition<FieldsOf<F>, StreamsOf<S>, unknown> {
   const { child, rest: others } = splitOptions('shellSpout', options);
-  const { tracked, ...rest } = others;
+  const { tracked = true, ...rest } = others;
+  checkOption('shellSpout', typeof tracked === 'boolean', 'tracked', 'true or false', tracked);
   const definition: SpoutDefinition<Fields, Named, Ticket> = {
     ...rest,
     ...declareStreams('shellSpout', options.output, options.streams),
-    open: (context, out) => open(child, tracked !== false, context, out),
+    open: (context, out) => open(child, tracked, context, out),
   };
   return definition as never;
 }

@@ -140,6 +140,7 @@ export class Packer {
   }
 
   private string(text: string): void {
+    if (!text.isWellFormed()) throw new Error('MessagePack cannot hold text with half of a surrogate pair');
     const length = Buffer.byteLength(text);
     const at = length < 32 ? this.tagged(0xa0 + length, length) : this.sized(0xdb, length, length);
     this.bytes.write(text, at);

@@ -3,6 +3,7 @@ import { amended } from '../../base/amended.js';
 import { isRecord } from '../../base/is-record.js';
 import { messageOf, preview } from '../../base/preview.js';
 import { type BoltHandle, type Component, type Fields, type Named, type Subscription, Topology } from '../../index.js';
+import type { Definition } from '../guest/streams.js';
 import { shellBolt } from '../shell/bolt.js';
 import { shellSpout } from '../shell/spout.js';
 import { parseJson } from '../wire/json.js';
@@ -15,8 +16,6 @@ export const PLAN_PARAM = 'waterspout.flux';
 
 /** Gives one export of a module, which may be TypeScript. */
 export type Importer = (url: string, name: string) => Promise<unknown>;
-
-type Definition = { readonly output?: Fields; readonly streams?: Named; open(...args: never[]): unknown };
 
 /** `module` must export a function that calls this one with the plan in its `params`. */
 export async function buildFlux(plan: FluxPlan, module: string, importer: Importer): Promise<Topology> {

@@ -2,6 +2,7 @@ import { amended } from '../../base/amended.js';
 import { isRecord } from '../../base/is-record.js';
 import { type Deferred, deferred } from '../../base/promises.js';
 import type { Fields, Held, Named, Spout, SpoutContext, SpoutDefinition, SpoutOut, Subscription } from '../../index.js';
+import { edgesOf } from '../description.js';
 import type { Message } from '../wire/serializer.js';
 import { STORM, type Stay } from './stay.js';
 import { DEAD_LETTERS, nameOnStorm, type Tuple, UNKNOWN_TASKS } from './streams.js';
@@ -100,8 +101,8 @@ function declareSpout(stay: Stay): Subscription<Tuple>[] {
     open: (context, out) => openSpout(stay, context, out),
   };
   const spout = stay.inner.spout<Fields, Named>(stay.id, amended(definition, changes));
-  const hasLetters = packaged.graph.components.some(({ inputs }) =>
-    inputs.some(({ component, stream }) => component === stay.id && stream === DEAD_LETTERS),
+  const hasLetters = edgesOf(packaged.graph).some(
+    ({ component, stream }) => component === stay.id && stream === DEAD_LETTERS,
   );
   const streams = [spout, ...named.map(([name]) => spout.stream(name)), ...(hasLetters ? [spout.deadLetters] : [])];
   return streams.map((stream) => stream.noneGrouping());

@@ -1,4 +1,5 @@
 import { type App, type Context, type GraphDescription, type Options, start, Topology } from '../../index.js';
+import { componentOf } from '../description.js';
 import type { Setup, StormLink } from './link.js';
 import { type Definition, Outlet } from './streams.js';
 
@@ -53,7 +54,7 @@ export class Stay {
   }
 
   get described(): GraphDescription['components'][number] {
-    return this.packaged.graph.components.filter(({ id }) => id === this.id)[0];
+    return componentOf(this.packaged.graph, this.id);
   }
 
   outlet(stream: string): Outlet {

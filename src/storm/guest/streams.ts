@@ -1,6 +1,7 @@
 import { WaterspoutError } from '../../base/errors.js';
 import { preview } from '../../base/preview.js';
 import { type Context, type Fields, type GraphDescription, type Named, value } from '../../index.js';
+import { edgesOf, fieldListOf } from '../description.js';
 import { bytesOfTable } from '../wire/flatbuffer.js';
 import { toStorm } from './values.js';
 
@@ -37,11 +38,8 @@ export class Outlet {
     private readonly context: Pick<Context, 'component' | 'tasksOf'>,
     graph: GraphDescription,
   ) {
-    const edges = graph.components
-      .flatMap(({ id, inputs }) => inputs.map((input) => ({ ...input, to: id })))
-      .filter(({ component, stream }) => component === context.component && stream === name);
-    const own = graph.components.find(({ id }) => id === context.component)?.streams.find((one) => one.name === name);
-    const fields = own?.fields ?? Object.keys(LETTER_FIELDS).map((field) => ({ name: field, type: 'value' }));
+    const edges = edgesOf(graph).filter(({ component, stream }) => component === context.component && stream === name);
+    const fields = fieldListOf(graph, context.component, name);
     this.fields = fields.map((field) => ({ ...field, isKey: edges.some((edge) => edge.fields?.includes(field.name)) }));
     this.directTasks = edges.flatMap(({ grouping, to }) => (grouping === 'direct' ? context.tasksOf(to) : []));
   }

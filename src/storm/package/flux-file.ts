@@ -1,5 +1,6 @@
 import { stringify } from 'yaml';
 import type { ComponentDescription, GraphDescription } from '../../index.js';
+import { edgesOf } from '../description.js';
 import { FIELDS_CLASS, GROUPING_TYPES, PARTIAL_KEY_CLASS } from '../flux/streams.js';
 import { WRAPPERS } from '../flux/wrappers.js';
 import { DEAD_LETTERS, FILLER_FIELD, LETTER_FIELDS, nameOnStorm } from '../guest/streams.js';
@@ -17,7 +18,7 @@ export interface Deployment {
 const DIRECT_EMITS = '-DJSON_SMART_SIMPLE=1';
 
 export function fluxFileOf(graph: GraphDescription, deployment: Deployment): string {
-  const edges = graph.components.flatMap(({ id, inputs }) => inputs.map((input) => ({ ...input, to: id })));
+  const edges = edgesOf(graph);
   const ofKind = (wanted: 'spout' | 'bolt') =>
     graph.components.flatMap((component, index) =>
       component.kind === wanted ? [{ ...wrapperOf(component, deployment), parallelism: deployment.tasks[index] }] : [],

@@ -1,6 +1,7 @@
 // What a topology may ask for and Storm cannot give.
 
 import type { ComponentDescription, GraphDescription } from '../../index.js';
+import { componentOf } from '../description.js';
 import { DEAD_LETTERS, type Definition } from '../guest/streams.js';
 import { SHELL } from '../shell/options.js';
 import { showsFinish } from './finish.js';
@@ -34,9 +35,9 @@ function* problemsOf(
     if (inputs.slice(0, index).some((earlier) => earlier.component === component && earlier.stream === stream)) {
       yield `subscribes twice to one stream of "${component}", and Storm would keep only one. Emit on two streams`;
     }
-    const source = graph.components.find((other) => other.id === component);
-    const hasTables = source?.streams[0].fields.some(({ type }) => type === 'flatbuffer');
-    if (stream === DEAD_LETTERS && source?.kind === 'spout' && hasTables) {
+    const source = componentOf(graph, component);
+    const hasTables = source.streams[0].fields.some(({ type }) => type === 'flatbuffer');
+    if (stream === DEAD_LETTERS && source.kind === 'spout' && hasTables) {
       yield `takes the deadLetters of "${component}", whose flatbuffer field they cannot carry on Storm. Make it bytes`;
     }
   }

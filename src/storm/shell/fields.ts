@@ -4,13 +4,13 @@ import { WaterspoutError } from '../../base/errors.js';
 import { HIDDEN_FIELD } from '../../base/hidden-field.js';
 import { isRecord } from '../../base/is-record.js';
 import { preview } from '../../base/preview.js';
-import { type Fields, type GraphDescription, value } from '../../index.js';
+import { type Fields, value } from '../../index.js';
+import type { FieldList } from '../description.js';
 import { bytesOfTable } from '../wire/flatbuffer.js';
 import { unwrapFloats, wrapFloats } from '../wire/numbers.js';
 import type { ShellFields, ShellStreams } from './options.js';
 
 type Tuple = Readonly<Record<string, unknown>>;
-type FieldList = readonly { readonly name: string; readonly type: string }[];
 
 /** `output` and `streams` for the engine. */
 export function declareStreams(maker: string, output: ShellFields = {}, streams: ShellStreams = {}) {
@@ -34,7 +34,7 @@ function declareFields(given: ShellFields, where: string): Fields {
 
 /** The fields of one stream, in their order. */
 export class Layout {
-  readonly names: readonly string[];
+  private readonly names: readonly string[];
   private readonly types: readonly string[];
   private readonly blank: Tuple;
 
@@ -42,12 +42,6 @@ export class Layout {
     this.names = fields.map(({ name }) => name);
     this.types = fields.map(({ type }) => type.replace('?', ''));
     this.blank = Object.fromEntries([...this.names, HIDDEN_FIELD].map((name) => [name, null]));
-  }
-
-  static of(graph: GraphDescription, component: string, stream: string): Layout {
-    const described = graph.components.find(({ id }) => id === component)?.streams.find(({ name }) => name === stream);
-    // Dead letters are the one stream that is not described.
-    return new Layout(described?.fields ?? ['tuple', 'failure'].map((name) => ({ name, type: 'value' })));
   }
 
   tupleOf(given: unknown): Tuple {

@@ -1,5 +1,5 @@
 import type { Context, InputDescription } from '../../index.js';
-import { Layout } from './fields.js';
+import { componentOf, edgesOf, fieldListOf } from '../description.js';
 
 const GROUPING_TYPES: Readonly<Record<InputDescription['grouping'], string>> = {
   shuffle: 'SHUFFLE',
@@ -16,13 +16,12 @@ const GROUPING_TYPES: Readonly<Record<InputDescription['grouping'], string>> = {
 /** The first message to a child, but for its `pidDir`. */
 export function handshakeOf(context: Context, conf: object): { conf: object; context: object } {
   const graph = context.describe();
-  const edges = graph.components.flatMap(({ id, inputs }) => inputs.map((input) => ({ ...input, to: id })));
+  const edges = edgesOf(graph);
   const incoming = edges.filter(({ to }) => to === context.component);
   const outgoing = edges.filter(({ component }) => component === context.component);
-  const namesOf = (component: string, stream: string) => Layout.of(graph, component, stream).names;
-  const streams = graph.components
-    .filter(({ id }) => id === context.component)
-    .flatMap((own) => own.streams.filter(({ name, fields }) => name !== 'default' || fields.length > 0))
+  const namesOf = (component: string, stream: string) => fieldListOf(graph, component, stream).map(({ name }) => name);
+  const streams = componentOf(graph, context.component)
+    .streams.filter(({ name, fields }) => name !== 'default' || fields.length > 0)
     .map(({ name }) => name);
   return {
     conf: { 'topology.name': graph.name, ...conf },

@@ -1,5 +1,6 @@
 import { preview } from '../../base/preview.js';
 import type { Context, Fields, Named, Out } from '../../index.js';
+import { componentOf } from '../description.js';
 import type { Message } from '../wire/serializer.js';
 import { Layout } from './fields.js';
 
@@ -11,8 +12,8 @@ export class Outlets {
   private readonly layouts: ReadonlyMap<unknown, Layout>;
 
   constructor(context: Context) {
-    const own = context.describe().components.find(({ id }) => id === context.component);
-    this.layouts = new Map(own?.streams.map(({ name, fields }) => [name, new Layout(fields)]));
+    const { streams } = componentOf(context.describe(), context.component);
+    this.layouts = new Map(streams.map(({ name, fields }) => [name, new Layout(fields)]));
   }
 
   /** Gives the tasks that got the tuple. */

@@ -139,6 +139,7 @@ test.each([
   [{ command: [] }, /command must be/],
   [{ command: ['x'], serializer: 'xml' }, /serializer must be 'json' or 'msgpack', but is 'xml'/],
   [{ command: ['x'], timeoutMs: 0 }, /timeoutMs must be/],
+  [{ command: ['x'], conf: { hook: [() => 1] } }, /conf\["hook"] must be data with no function or cycle/],
   [{ command: ['x'], output: ['a', 'a'] }, /output has the fields \[ 'a', 'a' \]/],
   [{ command: ['x'], streams: { late: ['a', '1'] } }, /stream 'late' has the fields/],
 ])('%j is refused', (options, message) => {

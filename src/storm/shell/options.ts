@@ -5,6 +5,7 @@ import { WaterspoutError } from '../../base/errors.js';
 import { isRecord } from '../../base/is-record.js';
 import { preview } from '../../base/preview.js';
 import type { Codec, Fields } from '../../index.js';
+import { toJson } from '../wire/json.js';
 
 /** Fields with types, or only their names, as Storm has them. */
 export type ShellFields = Fields | readonly string[];
@@ -60,6 +61,15 @@ export function checkOption(maker: string, isValid: boolean, name: string, expec
   throw new WaterspoutError('INVALID_TOPOLOGY', `${maker}: ${name} must be ${expected}, but is ${preview(value)}`);
 }
 
+function canBeSent(value: unknown): boolean {
+  try {
+    toJson(structuredClone(value));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** Checks the child's options. The engine checks the rest. */
 export function splitOptions<Options extends ChildOptions>(maker: string, options: Options) {
   const check = checkOption.bind(null, maker);
@@ -71,6 +81,8 @@ export function splitOptions<Options extends ChildOptions>(maker: string, option
   check(cwd === undefined || typeof cwd === 'string' || cwd instanceof URL, 'cwd', 'a path or a file URL', cwd);
   check(isRecord(env), 'env', 'an object of strings', typeof env);
   check(isRecord(conf), 'conf', 'an object', typeof conf);
+  for (const [key, value] of Object.entries(conf))
+    check(canBeSent(value), `conf[${JSON.stringify(key)}]`, 'data with no function or cycle in it', typeof value);
   check(serializer === 'json' || serializer === 'msgpack', 'serializer', "'json' or 'msgpack'", serializer);
   check(typeof taskIds === 'boolean', 'taskIds', 'true or false', taskIds);
   for (const [name, value] of Object.entries({ timeoutMs, startTimeoutMs })) {

@@ -19,7 +19,6 @@ const V8_FLAGS = [
   '--initial-old-space-size=256',
   '--no-incremental-marking',
   '--no-flush-bytecode',
-  '--interrupt-budget=1000000',
 ];
 
 const [first, last = first, ...extra] = process.argv.slice(2).map(Number);

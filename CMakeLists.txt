@@ -1,13 +1,14 @@
 # The development build: the C++ tests, the sanitizers, and the commands that clang-tidy reads.
 # The addon that ships is built from binding.gyp, which is kept as plain JSON so that this file can share its lists.
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 4.4)
 project(waterspout CXX)
 
 set(SANITIZE "" CACHE STRING "What to pass to -fsanitize, such as thread or address,undefined")
 
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Werror)

@@ -43,11 +43,11 @@
         "NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS"
       ],
       "include_dirs": ["native", "<!(node -p \"require('node-addon-api').include_dir\")"],
-      "cflags_cc!": ["-fno-exceptions", "-std=gnu++17"],
-      "cflags_cc": ["-std=c++20", "-fvisibility=hidden"],
+      "cflags_cc!": ["-fno-exceptions", "-std=gnu++20"],
+      "cflags_cc": ["-std=c++23", "-fvisibility=hidden"],
       "conditions": [["OS=='linux'", { "ldflags": ["-Wl,-z,nodelete", "-Wl,--as-needed"] }]],
       "xcode_settings": {
-        "CLANG_CXX_LANGUAGE_STANDARD": "c++20",
+        "CLANG_CXX_LANGUAGE_STANDARD": "c++23",
         "GCC_ENABLE_CPP_EXCEPTIONS": "YES",
         "GCC_SYMBOLS_PRIVATE_EXTERN": "YES"
       }

@@ -17,7 +17,7 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 
 const CACHE = resolve(process.env.WATERSPOUT_INTEROP_CACHE ?? fileURLToPath(new URL('.cache', import.meta.url)));
-const COPY_DEPENDENCIES = 'org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies';
+const COPY_DEPENDENCIES = 'org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies';
 
 /** For a JVM that is not being measured: it starts sooner, and leaves the cores to others. */
 export const LIGHT_JVM = ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', '-XX:-UsePerfData'];
@@ -98,7 +98,7 @@ export async function cached(
 export async function runTool(command: string, args: readonly string[], cwd: string): Promise<void> {
   const env = { MAVEN_OPTS: LIGHT_JVM.join(' '), ...process.env };
   await promisify(execFile)(command, args, { cwd, env }).catch(({ code, stdout, stderr }) => {
-    if (code === 'ENOENT') throw new Error(`${command} is not installed. This needs Maven and a JDK, 17 or later.`);
+    if (code === 'ENOENT') throw new Error(`${command} is not installed. This needs Maven 3.10 and JDK 25.`);
     throw new Error(`${command} failed:\n${stdout}${stderr}`);
   });
 }

@@ -8,7 +8,7 @@ import { STORM_VERSION } from './storm/cluster.js';
 
 /** This version fetches the jar alone. Later ones also want the parent POM of flux-core, which a repository may lack. */
 const COPY_JAR = 'org.apache.maven.plugins:maven-dependency-plugin:2.8:copy';
-const PYPI = ['pystorm==3.1.4', 'streamparse==5.0.1', 'msgpack==1.1.0'];
+const PYPI = ['pystorm==3.1.4', 'streamparse==5.0.1', 'msgpack==1.2.4'];
 
 /** It holds its own dependencies, and Storm's storm.py, storm.js and storm.rb under `resources/`. */
 export async function fluxJar(): Promise<string> {

@@ -19,14 +19,14 @@ jobs:
       matrix:
         runner: [ubuntu-24.04, ubuntu-24.04-arm]
         # A binary needs a C library as new as the one that it was built with, so the runner's own would not do.
-        system: [bookworm, alpine]
+        system: [trixie, alpine]
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 20
     steps:
       - uses: actions/checkout@v5
       # Not a job's container, since actions cannot run in Alpine on Arm.
       - run: >-
-          docker run --rm --init --volume "$PWD:/waterspout" --workdir /waterspout node:20-${{ matrix.system }}
+          docker run --rm --init --volume "$PWD:/waterspout" --workdir /waterspout node:26-${{ matrix.system }}
           sh -ec "if command -v apk; then apk add bash g++ linux-headers make openssl python3; fi; $BUILD_AND_TRY"
       - uses: actions/upload-artifact@v5
         with:
@@ -45,7 +45,7 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5
         with:
-          node-version: 20
+          node-version: 26
       - run: sh -ec "$BUILD_AND_TRY"
       - uses: actions/upload-artifact@v5
         with:
@@ -57,7 +57,7 @@ jobs:
     needs: [linux, macos]
     runs-on: ubuntu-24.04
     # Packing builds this platform's addon once more.
-    container: node:20-bookworm
+    container: node:26-trixie
     timeout-minutes: 20
     steps:
       - uses: actions/checkout@v5

@@ -16,6 +16,6 @@ export async function compileSubjects(): Promise<void> {
     packages: 'external',
     format: 'esm',
     platform: 'node',
-    target: 'node20.19',
+    target: 'node26',
   });
 }

@@ -84,7 +84,7 @@ export function lagUnderLoad(proxy: Side, perSecond: number, seconds: number) {
       const first = await mark(trial);
       const writing = trial.java.writeOrders(trial.name, count, { perSecond });
       const curve: [number, number][] = [];
-      for (let isOver = false; !isOver; ) {
+      for (let isOver = false; !isOver;) {
         const written = await trial.written();
         curve.push([performance.now() / 1000 - first.seconds, (await trial.java.size([trial.name])) - written]);
         isOver = await Promise.race([writing.then(() => true), sleep(SAMPLE_MS, false)]);

@@ -40,7 +40,7 @@ export async function rebalanceStorm(): Promise<StormRebalance> {
 
 /** Until the tasks are on this many executors, and each has counted there. */
 async function untilCounting(cluster: StormCluster, ledger: Ledger, executors: number): Promise<void> {
-  for (const startMs = performance.now(); performance.now() - startMs < PATIENCE_MS; ) {
+  for (const startMs = performance.now(); performance.now() - startMs < PATIENCE_MS;) {
     const before = ledger.tasks();
     await sleep(POLL_MS);
     const after = ledger.tasks();

@@ -75,7 +75,7 @@ export class Run {
     await sleep(this.timing.warmUpMsPerPeer * (this.shape.workers - 1));
     const rates: number[] = [];
     const isRising = () => rates[rates.length - 1] > RISE * Math.max(...rates.slice(0, -1));
-    for (let isSteady = false; rates.length < (isSteady ? LEAST_WINDOWS : MOST_WINDOWS); ) {
+    for (let isSteady = false; rates.length < (isSteady ? LEAST_WINDOWS : MOST_WINDOWS);) {
       const compiledMs = compilerCpuMs(this.workers);
       rates.push((await this.watchFor(this.timing.windowMs)).rate);
       isSteady = !isRising() && compilerCpuMs(this.workers) - compiledMs < COMPILING * this.timing.windowMs;

@@ -68,7 +68,7 @@ const programs = shared(async () => {
   const ring = join(ROOT, 'native/ring');
   const sources = readdirSync(ring).flatMap((file) => (file.endsWith('.cc') ? [join(ring, file)] : []));
   // Optimised as the addon is, so for no particular processor.
-  const flags = ['-std=c++20', '-O3', '-fno-omit-frame-pointer', '-pthread', '-I', join(ROOT, 'native')];
+  const flags = ['-std=c++23', '-O3', '-fno-omit-frame-pointer', '-pthread', '-I', join(ROOT, 'native')];
   execFileSync('c++', [...flags, '-o', ours, join(SUBJECTS, 'ring-trial.cc'), ...sources]);
   const jars = await resolveJars([`com.lmax:disruptor:${VERSION}`]);
   const classpath = [...jars, await compileJar(join(SUBJECTS, 'java'), jars)].join(delimiter);

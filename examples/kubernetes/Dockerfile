@@ -3,12 +3,12 @@
 #   docker build --tag waterspout-example:0.1.0 examples/kubernetes
 
 # It has a compiler, in case the tarball's addon was built for another platform.
-FROM node:22-bookworm AS build
+FROM node:26-trixie AS build
 WORKDIR /app
 COPY waterspout-*.tgz /tmp/
 RUN echo '{"type":"module"}' > package.json && npm install /tmp/waterspout-*.tgz
 
-FROM node:22-bookworm-slim
+FROM node:26-trixie-slim
 WORKDIR /app
 COPY --from=build /app .
 COPY topology.ts .

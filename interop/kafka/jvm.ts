@@ -4,7 +4,7 @@ import { createInterface, type Interface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { compileJar, resolveJars } from '../maven.js';
 
-export const KAFKA_VERSION = '4.1.1';
+export const KAFKA_VERSION = '4.4.0';
 const KEPT_LOG_CHARACTERS = 20_000;
 
 /** One of the programs in java/. Each exits when its standard input ends, so none outlives us. */

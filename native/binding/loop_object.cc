@@ -8,7 +8,7 @@ LoopObject::Open::Open(LoopObject& owner, const Napi::Object& object, const Napi
     : self(Napi::Persistent(object)), callback(Napi::Persistent(function)), signal(object.Env(), owner) {}
 
 LoopObject::LoopObject(const Napi::CallbackInfo& info, const char* name, const char* callbackName)
-    : resource_(Napi::Persistent(Napi::Object::New(info.Env()))), context_(info.Env(), name, resource_.Value()) {
+    : context_(info.Env(), name) {
   if (!info[0].IsFunction()) throw Napi::TypeError::New(info.Env(), std::string(callbackName) + " must be a function.");
   open_.emplace(*this, info.This().As<Napi::Object>(), info[0].As<Napi::Function>());
 }
@@ -28,7 +28,6 @@ void LoopObject::shut() {
   if (isShut()) return;
   onShut();
   open_.reset();
-  resource_.Reset();
 }
 
 }  // namespace waterspout::binding

@@ -42,10 +42,8 @@ class LoopObject : private LoopSignal::Listener {
     LoopSignal signal;
   };
 
-  // Not the object itself: from Node 25 a context holds its resource strongly, and the object would never be collected.
-  // Earlier versions hold it weakly, and lose what AsyncLocalStorage keeps on it.
-  Napi::ObjectReference resource_;
-  // Not part of Open, because the callback runs inside it.
+  // Not part of Open, because the callback runs inside it. It holds its resource strongly, so that is not this object,
+  // which would never be collected.
   Napi::AsyncContext context_;
   std::optional<Open> open_;
 };

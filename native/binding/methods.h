@@ -13,7 +13,7 @@ auto callMethod(const Napi::CallbackInfo& info) {
 // address up on every call, which costs more than the call and the ring's work together.
 template <auto Method, typename Instance>
 void defineMethod(Instance& instance, Napi::Object self, const char* name) {
-  Napi::Function method = Napi::Function::New<callMethod<Method, Instance>>(self.Env(), name, &instance);
+  const Napi::Function method = Napi::Function::New<callMethod<Method, Instance>>(self.Env(), name, &instance);
   // Whoever keeps only the method must keep the instance alive too.
   method.DefineProperty(Napi::PropertyDescriptor::Value("owner", self));
   self.DefineProperty(Napi::PropertyDescriptor::Value(name, method));

@@ -86,19 +86,19 @@ size_t Ring::memoryBytes(uint32_t capacityBytes, size_t readers) {
     throw std::invalid_argument("A ring has from 1 to " + std::to_string(kMaxReaders) + " readers, not " +
                                 std::to_string(readers) + ".");
   }
-  return sizeof(Padded<Header>) + (readers + 1) * sizeof(Seat) + capacityBytes;
+  return sizeof(Padded<Header>) + ((readers + 1) * sizeof(Seat)) + capacityBytes;
 }
 
 Ring Ring::format(std::span<std::byte> memory, uint32_t capacityBytes, const Follows& follows) {
   const size_t neededBytes = memoryBytes(capacityBytes, follows.size());
   checkMemory(memory, neededBytes);
   const std::span<std::byte> control = memory.first(neededBytes - capacityBytes);
-  if (std::any_of(control.begin(), control.end(), [](std::byte byte) { return byte != std::byte{0}; })) {
+  if (std::ranges::any_of(control, [](std::byte byte) { return byte != std::byte{0}; })) {
     throw std::invalid_argument("This memory is in use: only zeroed memory can become a ring.");
   }
 
   Seat* seat = firstSeat(memory);
-  for (const SeatSet waitsFor : whoWaitsForWhom(follows)) (new (seat++) Seat)->state.waitsFor = waitsFor;
+  for (const SeatSet waitsFor : whoWaitsForWhom(follows)) std::construct_at(seat++)->state.waitsFor = waitsFor;
   new (memory.data()) Header{kMagic, capacityBytes, static_cast<uint32_t>(follows.size())};
   return Ring(memory);
 }

@@ -22,13 +22,13 @@ constexpr std::chrono::microseconds kYieldAfter{5};
 
 // Tells the core that this is a spin, so that it gives way to its sibling thread.
 void relax() {
-#if defined(_M_X64)
+#ifdef _M_X64
   _mm_pause();
-#elif defined(_M_ARM64)
+#elifdef _M_ARM64
   __yield();
-#elif defined(__x86_64__)
+#elifdef __x86_64__
   __builtin_ia32_pause();
-#elif defined(__aarch64__)
+#elifdef __aarch64__
   asm volatile("yield");
 #endif
 }

@@ -15,7 +15,9 @@ class Writer final : public End {
   explicit Writer(const Ring& ring) : End(ring, kWriterSeat), claimed_(sequence()), limit_(claimed_) {}
 
   // Padding is shorter than the record that follows it, so a record of half the ring fits wherever the lap ends.
-  [[nodiscard]] uint32_t maxRecordBytes() const { return ring().capacityBytes() / 2 - uint32_t{sizeof(RecordHeader)}; }
+  [[nodiscard]] uint32_t maxRecordBytes() const {
+    return (ring().capacityBytes() / 2) - uint32_t{sizeof(RecordHeader)};
+  }
 
   // The next record's payload, or null if the ring has no room for it yet. Room is made only from records that
   // have been published, so publish before waiting for it.

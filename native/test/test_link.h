@@ -149,7 +149,7 @@ struct Side : TestLanes {
     while (!bytes.empty()) {
       const std::span<std::byte> space = connection.space();
       const Bytes part = takeUpTo(bytes, std::min(partBytes, space.size()));
-      std::copy(part.begin(), part.end(), space.begin());
+      std::ranges::copy(part, space.begin());
       connection.markReceived(part.size());
       while (!connection.tryDigest()) poll();
     }

@@ -29,7 +29,7 @@ class ByteQueue {
   void commit(size_t count) { end_ += count; }
 
   void append(Bytes more) {
-    std::copy(more.begin(), more.end(), reserve(more.size()).begin());
+    std::ranges::copy(more, reserve(more.size()).begin());
     commit(more.size());
   }
 
@@ -40,7 +40,7 @@ class ByteQueue {
   void moveTo(size_t capacityBytes) {
     const Bytes kept = bytes();
     Memory memory(new std::byte[capacityBytes]);
-    std::copy(kept.begin(), kept.end(), memory.get());
+    std::ranges::copy(kept, memory.get());
     memory_ = std::move(memory);
     capacityBytes_ = capacityBytes;
     begin_ = 0;

@@ -106,7 +106,7 @@ bool IncomingLane::tryClaim() {
 
 bool IncomingLane::tryCopy(Bytes& bytes) {
   const Bytes part = takeUpTo(bytes, unfilled_.size());
-  std::copy(part.begin(), part.end(), takeUpTo(unfilled_, part.size()).begin());
+  std::ranges::copy(part, takeUpTo(unfilled_, part.size()).begin());
   if (!unfilled_.empty()) return false;
   writer_.publish();
   step_ = unclaimedBytes_ > 0 ? Step::kClaim : Step::kPadding;

@@ -142,9 +142,8 @@ bool Socket::isSettled() {
 size_t Socket::send(std::span<const Bytes> pieces) const {
   std::array<iovec, kMaxPieces> vectors;
   pieces = takeUpTo(pieces, kMaxPieces);
-  std::transform(pieces.begin(), pieces.end(), vectors.begin(), [](Bytes piece) {
-    return iovec{const_cast<std::byte*>(piece.data()), piece.size()};
-  });
+  std::ranges::transform(pieces, vectors.begin(),
+                         [](Bytes piece) { return iovec{const_cast<std::byte*>(piece.data()), piece.size()}; });
   msghdr message{};
   message.msg_iov = vectors.data();
   message.msg_iovlen = static_cast<decltype(message.msg_iovlen)>(pieces.size());

@@ -35,7 +35,7 @@ struct Tls::Callbacks {
     }
     Bytes arrived = tls.arrived_.bytes();
     const Bytes part = takeUpTo(arrived, static_cast<size_t>(capacity));
-    std::copy(part.begin(), part.end(), reinterpret_cast<std::byte*>(into));
+    std::ranges::copy(part, reinterpret_cast<std::byte*>(into));
     tls.arrived_.drop(part.size());
     return static_cast<int>(part.size());
   }
@@ -55,14 +55,14 @@ struct Tls::Callbacks {
   static unsigned findKey(SSL* ssl, const char* /*identity*/, unsigned char* into, unsigned capacity) {
     const auto& key = static_cast<Tls*>(BIO_get_data(SSL_get_rbio(ssl)))->key_;
     if (capacity < key.size()) return 0;
-    std::copy(key.begin(), key.end(), into);
+    std::ranges::copy(key, into);
     return static_cast<unsigned>(key.size());
   }
 
   static unsigned offerKey(SSL* ssl, const char* /*hint*/, char* identity, unsigned identityCapacity,
                            unsigned char* into, unsigned capacity) {
     if (identityCapacity <= kIdentity.size()) return 0;
-    *std::copy(kIdentity.begin(), kIdentity.end(), identity) = '\0';
+    *std::ranges::copy(kIdentity, identity).out = '\0';
     return findKey(ssl, identity, into, capacity);
   }
 
@@ -93,7 +93,7 @@ struct Tls::Callbacks {
 Tls::Tls(Role role, std::string_view secret, ByteQueue& arrived, ByteQueue& leaving, size_t recordsPerKey)
     : arrived_(arrived), leaving_(leaving), ssl_(nullptr, SSL_free), recordsPerKey_(recordsPerKey) {
   static SSL_CTX* const context = Callbacks::createContext();
-  static BIO_METHOD* const method = Callbacks::createMethod();
+  static const BIO_METHOD* const method = Callbacks::createMethod();
 
   // The label keeps this key apart from any other use of the same secret.
   const std::string labelled = "waterspout link key:" + std::string(secret);

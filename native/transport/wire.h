@@ -84,7 +84,7 @@ class Arriving {
   // True when `value` is whole. The next call starts another.
   [[nodiscard]] bool tryFill(Bytes& bytes) {
     const Bytes part = takeUpTo(bytes, sizeof(Value) - filledBytes_);
-    std::copy(part.begin(), part.end(), reinterpret_cast<std::byte*>(&value_) + filledBytes_);
+    std::ranges::copy(part, reinterpret_cast<std::byte*>(&value_) + filledBytes_);
     filledBytes_ += part.size();
     if (filledBytes_ < sizeof(Value)) return false;
     filledBytes_ = 0;

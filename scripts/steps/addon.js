@@ -12,7 +12,7 @@ export function compileAddon() {
     fail(`Node's headers are not in ${headers}. Install them, or set npm_config_nodedir to a Node that has them.`);
   }
   run('node-gyp', ['rebuild', '--jobs=max'], {
-    advice: 'Building the addon takes a C++20 compiler, make and Python 3.',
+    advice: 'Building the addon takes a C++23 compiler, make and Python 3.',
     env: { npm_config_nodedir: nodeDirectory, npm_config_loglevel: 'warn' },
   });
 }

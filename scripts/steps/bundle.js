@@ -38,7 +38,7 @@ export async function bundle() {
     input: ENTRY_POINTS,
     platform: 'node',
     external: (id) => dependencies.some((name) => `${id}/`.startsWith(`${name}/`)),
-    transform: { target: 'node20.19' },
+    transform: { target: 'node26' },
     optimization: { inlineConst: { mode: 'all', pass: 3 } },
     output: {
       dir: 'dist',

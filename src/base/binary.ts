@@ -25,7 +25,7 @@ function loadFrom(root: string): Binary {
     throw new WaterspoutError(
       'FATAL',
       `Waterspout has no native addon that loads on this system (${process.platform}-${process.arch}). ` +
-        `To build one, install a C++20 compiler, make and Python 3, and run "npm run build:addon" in ${root}`,
+        `To build one, install a C++23 compiler, make and Python 3, and run "npm run build:addon" in ${root}`,
       { cause },
     );
   }

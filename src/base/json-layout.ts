@@ -101,7 +101,7 @@ function patternOf(sample: unknown, depth: number): string {
 
 function objectPattern(sample: object, patternFor: (value: unknown, key: string) => string): string {
   const members = Object.entries(sample).map(
-    ([key, value]) => `${JSON.stringify(key).replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}: ?${patternFor(value, key)}`,
+    ([key, value]) => `${RegExp.escape(JSON.stringify(key))}: ?${patternFor(value, key)}`,
   );
   return String.raw`\{${members.join(', ?')}\}`;
 }

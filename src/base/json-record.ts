@@ -56,7 +56,7 @@ function toBigint(value: unknown, name: string, text: string): bigint {
   throw bad(`field ${JSON.stringify(name)} must be a whole number written in digits, not ${preview(value)}`);
 }
 
-/** The record with each number as a string. `JSON.parse` rounds past 2^53, and on Node 20 it hides the digits. */
+/** The record with each number as a string. `JSON.parse` rounds past 2^53, and a reviver overflows on deep nesting. */
 function numbersAsWritten(text: string): JsonObject {
   return JSON.parse(editOutsideStrings(text, (stretch) => stretch.replace(NUMBER, '"$&"')));
 }

@@ -1,4 +1,3 @@
-import { isNativeError } from 'node:util/types';
 import { type ErrorCode, WaterspoutError } from './errors.js';
 import { messageOf } from './preview.js';
 
@@ -16,7 +15,7 @@ const DEEPEST_CAUSE = 8;
 export function packError(thrown: unknown, depth = 0): PortableError | undefined {
   if (thrown === undefined || depth === DEEPEST_CAUSE) return undefined;
   const message = messageOf(thrown);
-  if (!(thrown instanceof Error || isNativeError(thrown))) return { message };
+  if (!(thrown instanceof Error || Error.isError(thrown))) return { message };
   const { name, stack, code, cause } = thrown as Error & { code?: unknown };
   return {
     message,

@@ -1,4 +1,4 @@
-import { inspect, types } from 'node:util';
+import { inspect } from 'node:util';
 
 const LONGEST_PREVIEW = 300;
 
@@ -17,5 +17,5 @@ export function preview(value: unknown): string {
 /** What a thrown value says. Users may throw anything. */
 export function messageOf(thrown: unknown): string {
   if (typeof thrown === 'string') return thrown;
-  return thrown instanceof Error || types.isNativeError(thrown) ? String(thrown.message) : preview(thrown);
+  return thrown instanceof Error || Error.isError(thrown) ? String(thrown.message) : preview(thrown);
 }

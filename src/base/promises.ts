@@ -1,19 +1,3 @@
-export interface Deferred<T> {
-  readonly promise: Promise<T>;
-  resolve(value: T): void;
-  reject(reason: unknown): void;
-}
-
-export function deferred<T = void>(): Deferred<T> {
-  let resolve!: (value: T) => void;
-  let reject!: (reason: unknown) => void;
-  const promise = new Promise<T>((onValue, onError) => {
-    resolve = onValue;
-    reject = onError;
-  });
-  return { promise, resolve, reject };
-}
-
 export function isThenable(value: unknown): value is PromiseLike<unknown> {
   return typeof value === 'object' && value !== null && typeof (value as PromiseLike<unknown>).then === 'function';
 }
@@ -27,7 +11,7 @@ export function unlessCalled<T>(
   work: Promise<T>,
   otherwise: () => T | Promise<T>,
 ): Promise<T> {
-  const { promise, resolve, reject } = deferred<T>();
+  const { promise, resolve, reject } = Promise.withResolvers<T>();
   const listener = () => void Promise.resolve(otherwise()).then(resolve, reject);
   listeners.add(listener);
   work.then(resolve, reject);

@@ -1,6 +1,5 @@
 import { isMainThread } from 'node:worker_threads';
 import { systemClock } from '../base/clock.js';
-import { type Deferred, deferred } from '../base/promises.js';
 import type { WaitStrategy } from '../base/settings.js';
 import { loadAddon } from '../link/addon.js';
 import type { Waiter } from '../link/addon-types.js';
@@ -22,7 +21,7 @@ export class WaitLoop {
   readonly waiter: Waiter = new (loadAddon().Waiter)(() => this.wake());
   private readonly eager: Idler;
   private readonly patient = new Idler(this.waiter, 'park');
-  private job: { readonly step: Step; readonly outcome: Deferred<void> } | null = null;
+  private job: { readonly step: Step; readonly outcome: PromiseWithResolvers<void> } | null = null;
   private isAwaited = false;
   private isParked = false;
   private justWorked = false;
@@ -50,7 +49,7 @@ export class WaitLoop {
 
   private start(step: Step): Promise<void> {
     if (this.job === null) {
-      this.job = { step, outcome: deferred() };
+      this.job = { step, outcome: Promise.withResolvers<void>() };
       this.justWorked = true;
       systemClock.soon(this.turn);
     } else if (this.isParked) {

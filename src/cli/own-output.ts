@@ -63,7 +63,7 @@ function streamsDrained(): Promise<unknown> {
 
 /** Blocks while a pipe is full, where Node's streams would queue without bound. Returns the error that stopped it. */
 function writeAll(descriptor: number, bytes: Uint8Array): NodeJS.ErrnoException | undefined {
-  for (let writtenBytes = 0; writtenBytes < bytes.byteLength; ) {
+  for (let writtenBytes = 0; writtenBytes < bytes.byteLength;) {
     try {
       writtenBytes += writeSync(descriptor, bytes, writtenBytes);
     } catch (thrown) {

@@ -1,5 +1,4 @@
 import { fileURLToPath } from 'node:url';
-import { types } from 'node:util';
 import { messageOf } from '../base/preview.js';
 
 const OUR_FOLDER = new URL('.', import.meta.url);
@@ -18,19 +17,19 @@ export function describeFailure(failure: unknown): string {
   const lines = [headlineOf(failure)];
   for (const error of chainOf(failure)) {
     if (!lines.some((line) => line.includes(messageOf(error)))) lines.push(`Caused by ${headlineOf(error)}`);
-    if (types.isNativeError(error)) lines.push(...placesOf(error).filter((place) => !lines.includes(place)));
+    if (Error.isError(error)) lines.push(...placesOf(error).filter((place) => !lines.includes(place)));
   }
   return lines.join('\n');
 }
 
 function headlineOf(error: unknown): string {
-  return types.isNativeError(error) && error.name !== 'WaterspoutError' ? String(error) : messageOf(error);
+  return Error.isError(error) && error.name !== 'WaterspoutError' ? String(error) : messageOf(error);
 }
 
 /** A set, because causes can form a loop. */
 function chainOf(failure: unknown): Set<unknown> {
   const chain = new Set([failure]);
-  for (const error of chain) if (types.isNativeError(error) && error.cause !== undefined) chain.add(error.cause);
+  for (const error of chain) if (Error.isError(error) && error.cause !== undefined) chain.add(error.cause);
   return chain;
 }
 

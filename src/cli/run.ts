@@ -1,7 +1,6 @@
 import { inspect } from 'node:util';
 import type { AdminServer } from '../admin/index.js';
 import { systemClock } from '../base/clock.js';
-import { deferred } from '../base/promises.js';
 import { textLogger } from '../base/text-logger.js';
 import type { DrpcServer } from '../drpc/index.js';
 import { type App, start } from '../index.js';
@@ -56,7 +55,7 @@ export class Run {
       const { describePlan } = await import('./plan.js');
       return void process.stdout.write(`${describePlan(topology, options)}\n`);
     }
-    const started = deferred<App>();
+    const started = Promise.withResolvers<App>();
     // First, so that a port in use costs no input, and the probes are answered while peers meet.
     if (admin !== undefined) this.admin = await startAdmin(started.promise, admin, stopTimeoutMs, logger);
     if (this.exiting) return;

@@ -2,7 +2,6 @@ import { EventEmitter } from 'node:events';
 import type { Clock } from '../base/clock.js';
 import { WaterspoutError } from '../base/errors.js';
 import type { Change } from '../base/options.js';
-import { deferred } from '../base/promises.js';
 import type { Abilities } from '../executor/commands.js';
 import { Collector, type Metrics } from '../metrics/collector.js';
 import { Observer } from '../metrics/observer.js';
@@ -39,7 +38,7 @@ export class Coordinator
   private drain: Drain | null = null;
   /** The spout tasks that have not ended. */
   private readonly sources = new Set<number>();
-  private inputChanged = deferred();
+  private inputChanged = Promise.withResolvers<void>();
   private isDraining = false;
   /** Changes of `isActive` and rebalances take turns. This is the end of the latest. */
   private switched: Promise<void> = Promise.resolve();
@@ -230,7 +229,7 @@ export class Coordinator
       this.isDraining = !this.expectsInput;
       if (!this.isDraining) {
         await this.inputChanged.promise;
-        this.inputChanged = deferred();
+        this.inputChanged = Promise.withResolvers<void>();
         continue;
       }
       this.emit('draining');

@@ -1,6 +1,6 @@
 import type { Clock } from '../base/clock.js';
 import { WaterspoutError } from '../base/errors.js';
-import { deferred, unlessCalled } from '../base/promises.js';
+import { unlessCalled } from '../base/promises.js';
 import type { Run } from '../task/runtime.js';
 import type { Crew } from './crew.js';
 import { listLeftovers, unclosedTasks, unfinishedWork } from './leftovers.js';
@@ -14,7 +14,7 @@ const CLOSE_RESERVE_MS = 250;
 /** Closes a run, by its deadline if it has one, and settles `done` with the first thing that went wrong. */
 export class Ending {
   isClosing = false;
-  private readonly outcome = deferred();
+  private readonly outcome = Promise.withResolvers<void>();
   private errors: unknown[] = [];
   /** What a stop gave up on. */
   private unfinished: string[] | null = null;

@@ -1,5 +1,5 @@
 import { WaterspoutError } from '../base/errors.js';
-import { deferred, unlessCalled } from '../base/promises.js';
+import { unlessCalled } from '../base/promises.js';
 import type { Report } from '../task/runtime.js';
 import type { Plan } from '../topology/plan.js';
 import type { Crew, Death, Member } from './crew.js';
@@ -31,7 +31,7 @@ export class Roster<End = unknown> {
   private readonly discharged = new Set<Member<End>>();
   /** The executors whose replacements are not open yet, and the links that are being replaced. */
   private readonly down = new Set<number | symbol>();
-  private whole = deferred();
+  private whole = Promise.withResolvers<void>();
   private readonly questions = new Set<(reason: Error) => void>();
   private isClosing = false;
 
@@ -105,7 +105,7 @@ export class Roster<End = unknown> {
   async ask<T>(question: (member: Member<End>) => Promise<T>): Promise<T[]> {
     while (this.down.size > 0 && !this.isClosing) await this.whole.promise;
     if (this.isClosing) throw new Interrupted();
-    const { promise, resolve, reject } = deferred<T[]>();
+    const { promise, resolve, reject } = Promise.withResolvers<T[]>();
     const stopWatching = this.watch(reject);
     this.tell(question).then(resolve, reject);
     return promise.finally(stopWatching);
@@ -241,7 +241,7 @@ export class Roster<End = unknown> {
   }
 
   private disturb(outage: number | symbol): void {
-    if (this.down.size === 0) this.whole = deferred();
+    if (this.down.size === 0) this.whole = Promise.withResolvers<void>();
     this.down.add(outage);
     this.interrupt();
   }

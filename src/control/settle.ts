@@ -17,7 +17,7 @@ export interface Polling {
  */
 export async function settle(polling: Polling, progress: Partial<Settling>, mostWaves = Infinity): Promise<number> {
   const settling = { heldBefore: 0, sealsBefore: 0, sealsSpouts: false, hasFinished: false, ...progress };
-  for (let before: Tally | null = null, waves = 0; ; ) {
+  for (let before: Tally | null = null, waves = 0; ;) {
     const tallies = await polling.ask((member) => member.settle(settling));
     const total = (count: keyof Tally) => tallies.reduce((sum, tally) => sum + tally[count], 0);
     const now = { sent: total('sent'), received: total('received'), spoutEmits: total('spoutEmits') };

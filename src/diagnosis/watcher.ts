@@ -43,7 +43,7 @@ export class Watcher {
   /** Of the last `spanMs`, or as much of that as has been watched. It waits until that is `leastMs`. */
   async activity(spanMs: number, leastMs = spanMs): Promise<Activity> {
     this.longestSpanMs = Math.max(this.longestSpanMs, spanMs, leastMs);
-    for (const epochs = new Set<number>(); epochs.size <= MOST_RESTARTS; ) {
+    for (const epochs = new Set<number>(); epochs.size <= MOST_RESTARTS;) {
       epochs.add((await this.read()).epoch);
       const [first, last] = this.endsOf(spanMs);
       const missingMs = leastMs - (last.atMs - first.atMs);

@@ -1,5 +1,4 @@
 import type { Socket } from 'node:net';
-import { type Deferred, deferred } from '../base/promises.js';
 
 /** One connection, in either protocol, and the answers that it is owed. */
 export class Client {
@@ -7,7 +6,7 @@ export class Client {
   readonly departure: AbortSignal;
   /** Calls whose answers are not written yet. */
   unanswered = 0;
-  private settling: Deferred<void> | null = null;
+  private settling: PromiseWithResolvers<void> | null = null;
 
   constructor(readonly socket: Socket) {
     const departure = new AbortController();
@@ -25,7 +24,7 @@ export class Client {
   /** Resolves when it is owed nothing, or has gone. */
   async settled(): Promise<void> {
     if (this.unanswered === 0) return;
-    this.settling ??= deferred();
+    this.settling ??= Promise.withResolvers<void>();
     await this.settling.promise;
   }
 }

@@ -12,9 +12,7 @@ const OTHER_CHARSET = /charset=(?!utf-8$)/i;
 export function textOf(body: Uint8Array, contentType = ''): string {
   try {
     if (!OTHER_CHARSET.test(contentType)) return UTF8.decode(body);
-    const decoder = new TextDecoder(new MIMEType(contentType).params.get('charset') ?? 'utf-8', STRICT);
-    // Without `stream`, some Node versions read windows-1252 as Latin-1.
-    return decoder.decode(body, { stream: true }) + decoder.decode();
+    return new TextDecoder(new MIMEType(contentType).params.get('charset') ?? 'utf-8', STRICT).decode(body);
   } catch (error) {
     throw notText(error);
   }

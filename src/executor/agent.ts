@@ -1,6 +1,5 @@
 import type { Fault } from '../ack/fault.js';
 import { isRelayOwner } from '../ack/owners.js';
-import { type Deferred, deferred } from '../base/promises.js';
 import type { Waiter } from '../link/addon-types.js';
 import type { Link } from '../link/link.js';
 import { type LinkEnd, openLink } from '../link/ring-link.js';
@@ -28,7 +27,7 @@ export class Agent implements Commands {
   private waiter: Waiter | null = null;
   private changeover: Changeover | null = null;
   private opening: Promise<Abilities> | null = null;
-  private probe: { readonly settling: Settling; readonly answer: Deferred<Tally> } | null = null;
+  private probe: { readonly settling: Settling; readonly answer: PromiseWithResolvers<Tally> } | null = null;
 
   /** It does nothing until it is told to `open`, or a rebalance lets it `enter`. */
   constructor(
@@ -73,7 +72,7 @@ export class Agent implements Commands {
     if (settling.sealsSpouts) for (const spout of executor.spouts) spout.gate |= Gate.sealed;
     for (const bolt of executor.bolts)
       if (settling.hasFinished && bolt.node.stage < settling.sealsBefore) bolt.gate |= Gate.sealed;
-    this.probe = { settling, answer: deferred() };
+    this.probe = { settling, answer: Promise.withResolvers() };
     this.loop.wake();
     return this.probe.answer.promise;
   }

@@ -51,7 +51,7 @@ export function unspell(key: Key): unknown {
     const kind = key[at];
     if (kind === '[') {
       const items = [];
-      for (at++; at < key.length && key[at] !== ']'; ) items.push(read());
+      for (at++; at < key.length && key[at] !== ']';) items.push(read());
       at++;
       return items;
     }

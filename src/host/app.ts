@@ -15,8 +15,9 @@ import type { CallOptions } from '../ports/rpc-port.js';
 import { readableOf, writableOf } from '../ports/streams.js';
 import type { Input, Output, Rpc } from '../topology/ports.js';
 
-/** The order decides which of the two `for await` sees. */
-type TypedReadable<T> = AsyncIterable<T> & Readable;
+interface TypedReadable<T> extends Readable {
+  [Symbol.asyncIterator](): NodeJS.AsyncIterator<T>;
+}
 
 /** A running topology. */
 export interface App extends AsyncDisposable {

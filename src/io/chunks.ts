@@ -15,7 +15,7 @@ export async function* fileChunks(
   buffers: ReadBuffers,
   signal: AbortSignal,
 ): AsyncGenerator<Buffer> {
-  for (let offset = start; ; ) {
+  for (let offset = start; ;) {
     signal.throwIfAborted();
     const target = buffers.take(Math.min(Math.abs(expectedEnd - offset) + EXTRA_READ_BYTES, LARGEST_READ_BYTES));
     const { bytesRead } = await read(descriptor, target, 0, target.length, offset);

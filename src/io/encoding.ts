@@ -81,7 +81,7 @@ export class Encoding {
     const decoder = new TextDecoder(this.name, { fatal: true, ignoreBOM: true });
     // `stream` would turn off Node's fast path for UTF-8.
     if (this.name === 'utf-8') return (lines) => decoder.decode(lines);
-    // It carries the shift state of ISO-2022-JP, and without it some Node versions read windows-1252 as Latin-1.
+    // It carries the shift state of ISO-2022-JP.
     return (lines) => {
       const text = decoder.decode(lines, { stream: true });
       return text.endsWith('\n') ? text : text + decoder.decode();

@@ -40,7 +40,7 @@ export function firstTask(fileIndex: number, parallelism: number): number {
 export function* stripesOf(fileIndex: number, fileCount: number, { taskIndex, parallelism }: Task): Generator<Stripe> {
   if (parallelism === 1) return yield WHOLE;
   const turn = (taskIndex + parallelism - firstTask(fileIndex, parallelism)) % parallelism;
-  for (let shareBytes = 0; ; ) {
+  for (let shareBytes = 0; ;) {
     // Many files even each other out, so they need no narrow stripes.
     const steps = Math.max(fileCount, Math.floor((shareBytes * WIDTH_PER_SHARE) / NARROWEST_BYTES));
     const widthBytes = Math.min(steps * NARROWEST_BYTES, WIDEST_BYTES);

@@ -4,7 +4,7 @@ import { WaterspoutError } from '../base/errors.js';
 export function loadTasks(): Promise<typeof import('./tasks.js')> {
   return import('./tasks.js').catch((cause) => {
     if (cause?.code !== 'ERR_MODULE_NOT_FOUND') throw cause;
-    const advice = 'npm install @platformatic/kafka, or @platformatic/kafka@1 on Node 20';
+    const advice = 'npm install @platformatic/kafka';
     throw new WaterspoutError('FATAL', `waterspout/kafka needs its client library: ${advice}`, { cause });
   });
 }

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WaterspoutError } from '../base/errors.js';
-import { deferred } from '../base/promises.js';
 import { formatAddress, resolveHost } from './socket-address.js';
 import { Handshake, type HelloCodec } from './socket-handshake.js';
 import type { Connection, DialOptions } from './socket-types.js';
@@ -54,7 +53,7 @@ async function dialHost(options: DialOptions, codec: HelloCodec): Promise<Connec
 async function dialAddress(address: string, options: DialOptions, codec: HelloCodec): Promise<Connection> {
   const { port, transport, hello, signal } = options;
   signal?.throwIfAborted();
-  const { promise, resolve, reject } = deferred<Connection>();
+  const { promise, resolve, reject } = Promise.withResolvers<Connection>();
   const handshake = new Handshake(transport, codec, {
     answer: () => hello,
     onConnection: resolve,

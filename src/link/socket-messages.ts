@@ -1,5 +1,4 @@
 import { WaterspoutError } from '../base/errors.js';
-import { deferred } from '../base/promises.js';
 import type { TransportSettings } from '../base/settings.js';
 import { loadAddon } from './addon.js';
 import type { Waiter } from './addon-types.js';
@@ -21,7 +20,7 @@ export function openMessages(
 class MessageLink implements Messages {
   private readonly waiter: Waiter;
   private readonly link: OpenSocketLink;
-  private readonly closed = deferred();
+  private readonly closed = Promise.withResolvers<void>();
   private isClosed = false;
 
   constructor(

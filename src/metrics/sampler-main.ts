@@ -17,7 +17,7 @@ const board = new Board(plan, boardMemory);
 const sheet = new TimeSheet(plan, sheetCells);
 const neverNotified = new Int32Array(new SharedArrayBuffer(4));
 
-for (let idleSamples = 0, lastAtMs = performance.now(); ; ) {
+for (let idleSamples = 0, lastAtMs = performance.now(); ;) {
   // Uneven pauses keep it from falling into step with a task's timer.
   const pauseMs = (idleSamples < IDLE_SAMPLES ? MEAN_PAUSE_MS : MEAN_IDLE_PAUSE_MS) * (0.5 + Math.random());
   Atomics.wait(neverNotified, 0, 0, pauseMs);

@@ -3,7 +3,6 @@
 
 import { Session } from 'node:inspector/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { deferred } from '../base/promises.js';
 
 const PATIENCE_MS = 500;
 const MOST_FRAMES = 12;
@@ -20,8 +19,8 @@ const OUR_FOLDER = new URL('.', import.meta.url).href;
  */
 export async function stackOfThread(threadId: number, isWanted: () => boolean): Promise<string | null> {
   const session = new Session();
-  const attached = deferred<string>();
-  const answered = deferred<string | undefined>();
+  const attached = Promise.withResolvers<string>();
+  const answered = Promise.withResolvers<string | undefined>();
   session.on('NodeWorker.attachedToWorker', ({ params }) => {
     if (params.workerInfo.title.startsWith(`[worker ${threadId}]`)) attached.resolve(params.sessionId);
   });

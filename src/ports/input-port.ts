@@ -2,7 +2,6 @@ import { AsyncResource } from 'node:async_hooks';
 import type { Call } from '../ack/call.js';
 import type { Fault } from '../ack/fault.js';
 import { type Failure, WaterspoutError } from '../base/errors.js';
-import { type Deferred, deferred } from '../base/promises.js';
 import { Queue } from '../base/queue.js';
 import { compileMeasure, type Measure } from '../codec/measure.js';
 import type { SpoutPort, SpoutTask } from '../task/spout-task.js';
@@ -37,7 +36,7 @@ export class InputPort implements SpoutPort {
   /** A burst is what the host submits between two duty cycles. */
   private burstAt = Number.NaN;
   private burstLength = 0;
-  private change: Deferred<void> | null = null;
+  private change: PromiseWithResolvers<void> | null = null;
 
   constructor(
     private readonly task: SpoutTask,
@@ -106,7 +105,7 @@ export class InputPort implements SpoutPort {
       return undefined;
     }
     if (this.isStopping) this.task.out.end();
-    this.change = deferred();
+    this.change = Promise.withResolvers<void>();
     return this.change.promise;
   }
 

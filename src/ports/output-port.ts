@@ -1,6 +1,6 @@
 import { WaterspoutError } from '../base/errors.js';
 import { messageOf, preview } from '../base/preview.js';
-import { type Deferred, deferred, isThenable } from '../base/promises.js';
+import { isThenable } from '../base/promises.js';
 import type { BoltNode } from '../topology/graph.js';
 import { nameOf } from '../topology/refusal.js';
 
@@ -11,7 +11,7 @@ export class OutputPort {
   /** Called whenever it comes to have tuples and no listener. */
   onUnheard = () => {};
   private listeners: readonly { readonly listener: Listener }[] = [];
-  private arrival: Deferred<void> | null = null;
+  private arrival: PromiseWithResolvers<void> | null = null;
   /** Acked already, by a reader that left without reading them. */
   private unread: unknown[] = [];
   /** A new listener's way through `unread`. */
@@ -54,7 +54,7 @@ export class OutputPort {
   execute(tuple: unknown): unknown {
     if (this.catchingUp !== null) return this.catchingUp.then(() => this.execute(tuple));
     if (this.listeners.length > 0) return this.deliver(tuple);
-    this.arrival = deferred();
+    this.arrival = Promise.withResolvers<void>();
     this.onUnheard();
     return this.arrival.promise.then(() => this.execute(tuple));
   }
@@ -80,7 +80,7 @@ export class OutputPort {
   private async catchUp(): Promise<void> {
     try {
       // The first await lets `subscribe` return before its listener is called.
-      for (await undefined; this.unread.length > 0 && this.listeners.length > 0; )
+      for (await undefined; this.unread.length > 0 && this.listeners.length > 0;)
         await this.deliver(this.unread.shift());
     } catch (cause) {
       this.fail(

@@ -1,5 +1,4 @@
 import { Readable } from 'node:stream';
-import { type Deferred, deferred } from '../base/promises.js';
 import { Queue } from '../base/queue.js';
 import type { OutputPort } from './output-port.js';
 
@@ -30,7 +29,7 @@ export class OutputStream extends Readable {
   private readonly buffered = new Queue<unknown>();
   private readonly leave: (unused: readonly unknown[]) => void;
   private readonly fellows: Set<OutputStream>;
-  private room: Deferred<void> | null = null;
+  private room: PromiseWithResolvers<void> | null = null;
 
   constructor(
     private readonly port: OutputPort,
@@ -68,7 +67,7 @@ export class OutputStream extends Readable {
     this.buffered.push(tuple);
     const hasRoom = this.push(tuple);
     this.forgetRead();
-    this.room = hasRoom || this.destroyed ? null : deferred();
+    this.room = hasRoom || this.destroyed ? null : Promise.withResolvers<void>();
     return this.room?.promise;
   }
 

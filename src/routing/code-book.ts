@@ -30,8 +30,7 @@ export class CodeBook {
   }
 
   outOf(bolt: BoltNode): BoltCode['Out'] {
-    if (!this.outs.has(bolt)) this.outs.set(bolt, compileOut(this.routeOf(bolt.streams[0])));
-    return this.outs.get(bolt) as BoltCode['Out'];
+    return this.outs.getOrInsertComputed(bolt, () => compileOut(this.routeOf(bolt.streams[0])));
   }
 
   equip(task: Task): void {

@@ -65,12 +65,12 @@ export class Router implements Addresses {
 
   newInbound(lane: number): Inbound {
     const task = this.tasks.get(taskOfLane(lane)) as BoltTask;
-    const feed = obtain(this.feeds, task.node, () => compileFeed(task.node, task.code));
+    const feed = this.feeds.getOrInsertComputed(task.node, () => compileFeed(task.node, task.code));
     return new Inbound(task, lane, this.origins, feed);
   }
 
   congestion(stage: number): Congestion {
-    return obtain(this.congestions, stage, () => {
+    return this.congestions.getOrInsertComputed(stage, () => {
       const tasks = this.run.graph.stages[stage].flatMap((bolt) => this.tasksOf(bolt));
       return new Congestion(stage, tasks, this.post);
     });
@@ -136,7 +136,7 @@ export class Router implements Addresses {
     const { runtime, post } = this;
     const { board } = this.run;
     const lane = laneOf(plan.id, inCycle);
-    return obtain(this.targets, lane, () => {
+    return this.targets.getOrInsertComputed(lane, () => {
       const pressure = inCycle ? new CyclePressure(this.congestion(to.stage)) : new SenderPressure();
       const task = this.tasks.get(plan.id);
       if (task) return new Target(plan, task, new LocalLane(task, inCycle, pressure), null, board);
@@ -150,11 +150,6 @@ function makeOrigin(edge: Edge, sender: number, id: number): Origin {
   const { component, name } = edge.stream;
   const source = Object.freeze({ component: component.id, stream: name, task: sender });
   return { id, edge: edge.id, source, keyOf: keyReaderOf(edge) };
-}
-
-function obtain<K, V>(map: Map<K, V>, key: K, make: () => V): V {
-  if (!map.has(key)) map.set(key, make());
-  return map.get(key) as V;
 }
 
 /** A call within a cycle could recurse, and a long chain of calls overflow the stack. So such tuples always queue. */

@@ -1,5 +1,4 @@
 import { type PortableError, packError, unpackError } from '../base/portable-error.js';
-import { type Deferred, deferred } from '../base/promises.js';
 import type { Member } from '../control/crew.js';
 import type { Report } from '../task/runtime.js';
 
@@ -12,11 +11,11 @@ export interface Answer {
 
 /** The questions that one side of a port or a connection has put to the other. */
 export class Questions {
-  private readonly open = new Map<number, Deferred<unknown>>();
+  private readonly open = new Map<number, PromiseWithResolvers<unknown>>();
   private lastId = 0;
 
   ask(post: (id: number) => void): Promise<unknown> {
-    const answer = deferred<unknown>();
+    const answer = Promise.withResolvers<unknown>();
     this.open.set(++this.lastId, answer);
     post(this.lastId);
     return answer.promise;

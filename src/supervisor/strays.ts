@@ -8,8 +8,8 @@ type Schedule = (callback: unknown, ...rest: unknown[]) => unknown;
  * Hands `onStray` each exception and rejection that nothing on this thread handles, with the task whose timer it came
  * from, or 0.
  *
- * A timer's callback runs as the task that set it. AsyncLocalStorage would follow promises too, but on Node 20 it
- * makes each of them several times slower.
+ * A timer's callback runs as the task that set it. AsyncLocalStorage would follow promises too, but entering
+ * a store makes an object, and the running task changes with every tuple.
  */
 export function watchForStrays(
   running: { task: number },

@@ -4,7 +4,6 @@ import { systemClock } from '../base/clock.js';
 import { packageRoot } from '../base/package-root.js';
 import { unpackError } from '../base/portable-error.js';
 import { messageOf } from '../base/preview.js';
-import { deferred } from '../base/promises.js';
 import type { Death, Launch, MemberEvents } from '../control/crew.js';
 import type { Epochs } from '../control/epochs.js';
 import type { LinkEnd } from '../link/ring-link.js';
@@ -27,7 +26,7 @@ class Thread {
   private readonly worker: Worker;
   private readonly unread = new Int32Array(new SharedArrayBuffer(4));
   private readonly questions = new Questions();
-  private readonly exited = deferred();
+  private readonly exited = Promise.withResolvers<void>();
   private death: Death | null = null;
   private isDismissed = false;
   private isLoading = true;

@@ -236,6 +236,5 @@ function isSameKey(one: unknown, other: unknown): boolean {
 function hashOther(seed: number, key: unknown): number {
   if (key === undefined || typeof key === 'symbol') return seed;
   if (key === null || (typeof key !== 'object' && typeof key !== 'function')) return hashValue(seed, key);
-  if (!objectHashes.has(key)) objectHashes.set(key, randomHash());
-  return objectHashes.get(key) as number;
+  return objectHashes.getOrInsertComputed(key, randomHash);
 }

@@ -2,7 +2,6 @@ import { type Fault, failureOf } from '../ack/fault.js';
 import type { Share } from '../ack/share.js';
 import { WaterspoutError } from '../base/errors.js';
 import { messageOf } from '../base/preview.js';
-import { type Deferred, deferred } from '../base/promises.js';
 import { TUPLE_OVERHEAD_BYTES } from '../flow/credit-window.js';
 import { Pace } from '../flow/pace.js';
 import { ExecutorCell, Phase, TaskCell } from '../metrics/board.js';
@@ -45,7 +44,7 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
   private blockedLanes = 0;
   private overflowBytes = 0;
   private opening: Promise<void> | null = null;
-  private readiness: Deferred<void> | null = null;
+  private readiness: PromiseWithResolvers<void> | null = null;
 
   constructor(
     readonly node: Node,
@@ -113,7 +112,7 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
   ready(): Promise<void> {
     if (this.aborter.signal.aborted) return Promise.reject(this.stopped());
     if (!this.full) return Promise.resolve();
-    this.readiness ??= deferred();
+    this.readiness ??= Promise.withResolvers<void>();
     return this.readiness.promise;
   }
 

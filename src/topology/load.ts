@@ -1,5 +1,4 @@
 import { statSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { runInNewContext } from 'node:vm';
 import { WaterspoutError } from '../base/errors.js';
@@ -32,7 +31,7 @@ export async function loadTopology(moduleUrl: string, params: Params, hasParams 
 export async function importExport(moduleUrl: string, name: string): Promise<unknown> {
   const url = new URL(moduleUrl);
   if (TYPESCRIPT_PATH.test(url.pathname)) await registerTypeScript();
-  const namespace = await evaluate(url);
+  const namespace: Namespace = await import(url.href);
   if (name === 'default') return defaultExportOf(namespace);
   return Reflect.get(namespace, name) ?? Reflect.get(Object(namespace.default), name);
 }
@@ -58,7 +57,7 @@ function registerTypeScript(): Promise<void> {
 }
 
 async function importTopology(url: URL, name: string, params: Params, hasParams: boolean): Promise<unknown> {
-  const exported = defaultExportOf(await explain(`${name} could not be loaded`, () => evaluate(url)));
+  const exported = defaultExportOf(await explain(`${name} could not be loaded`, () => import(url.href)));
   if (isTopology(exported)) return exported;
   if (exported === undefined) throw invalid(`${name} has no default export. ${EXPORT_ADVICE}`);
   if (typeof exported !== 'function') {
@@ -87,11 +86,6 @@ async function build(builder: Builder, name: string, params: Params): Promise<To
   const built = await explain(`The function that ${name} exports failed`, () => builder(params));
   if (isTopology(built)) return built;
   throw invalid(`The function that ${name} exports returned ${preview(built)}. It must return a Topology.`);
-}
-
-/** On Node 20, a `.cts` file that is imported through hooks cannot require an ES module, such as this package. */
-async function evaluate(url: URL): Promise<Namespace> {
-  return url.pathname.endsWith('.cts') ? { default: createRequire(url)(fileURLToPath(url)) } : import(url.href);
 }
 
 /** Node's default for CommonJS is all of `exports`. Compilers mark those that have a `default` of their own. */

@@ -111,7 +111,7 @@ class Seating {
   /** A seat that is given up now is not used again until a later epoch. */
   seatOf(place: Place): number {
     if (place.seat === NOWHERE) {
-      for (place.seat = 0; this.taken.has(place.seat); ) place.seat++;
+      for (place.seat = 0; this.taken.has(place.seat);) place.seat++;
       this.taken.add(place.seat);
     }
     this.executors[place.seat] = place.executor;

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Notice } from '../../src/ack/notice.js';
 import { relayOwner, spoutOwner } from '../../src/ack/owners.js';
@@ -39,10 +39,10 @@ function executorWith(trees) {
   return { tracker, relays: new Relays(relayOwner(0), tracker, random), heard, roots };
 }
 
-test('a tree is acked once all that is anchored to it is, and fails with the first of those to fail', () => {
+test('a tree is acked once all that is anchored to it is, and fails with the first of those to fail', async () => {
   const anyJoin = fc.array(fc.nat(), { minLength: 1, maxLength: 4 });
   const anyFate = fc.record({ pick: fc.nat(), fails: fc.nat(7).map((roll) => roll === 0) });
-  const property = fc.property(fc.array(anyJoin), fc.infiniteStream(anyFate), (joins, fates) => {
+  const property = fc.property(fc.array(anyJoin), fc.iterator(anyFate, { minLength: Infinity }), (joins, fates) => {
     const { tracker, relays, heard, roots } = executorWith(4);
     const open = roots.map((share, tree) => ({ share, trees: [tree] }));
     for (const picks of joins) {
@@ -62,7 +62,7 @@ test('a tree is acked once all that is anchored to it is, and fails with the fir
     }
     expect(relays.table.size).toBe(0);
   });
-  fc.assert(property, { seed: 3, numRuns: 500 });
+  await fc.assert(property, { seed: 3, numRuns: 500 });
 });
 
 test('anchors in one tree, or in none, need no relay', () => {

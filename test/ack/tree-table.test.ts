@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { EdgeIds } from '../../src/ack/edge-ids.js';
 import { TreeTable } from '../../src/ack/tree-table.js';
@@ -9,9 +9,9 @@ fc.configureGlobal({ seed: 3 });
 /** The last two start the generations just before they pass through zero, and through the sign bit. */
 const anyStart = fc.constantFrom(0.3, 1 - 2 ** -30, 0.5 - 2 ** -30);
 
-test('a tree is open from its opening to its closing, and never again', () => {
+test('a tree is open from its opening to its closing, and never again', async () => {
   const steps = fc.array(fc.option(fc.nat(), { freq: 2 }), { maxLength: 500, size: 'max' });
-  fc.assert(
+  await fc.assert(
     fc.property(anyStart, steps, (start, closings) => {
       const table = new TreeTable(() => start);
       const open = [];
@@ -32,9 +32,9 @@ test('a tree is open from its opening to its closing, and never again', () => {
   );
 });
 
-test('a tree completes with its last ack, in whatever order they come', () => {
+test('a tree completes with its last ack, in whatever order they come', async () => {
   const anyShare = fc.record({ parent: fc.nat(), turn: fc.nat() });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.integer(), fc.array(anyShare, { minLength: 2, maxLength: 60 }), (seed, shape) => {
       const ids = new EdgeIds(seededRandom(seed));
       const shares = shape.map((share) => ({ ...share, low: 0, high: 0 }));
@@ -53,9 +53,9 @@ test('a tree completes with its last ack, in whatever order they come', () => {
   );
 });
 
-test('a tree times out after its timeout and any grace, counted from its last touch, and within two sweeps', () => {
+test('a tree times out after its timeout and any grace, counted from its last touch, and within two sweeps', async () => {
   const [sweepMs, timeoutMs, graceMs] = [100, 1000, 500];
-  fc.assert(
+  await fc.assert(
     fc.property(fc.nat(999), fc.nat(999), fc.boolean(), (openedAt, touchedAfter, isGraced) => {
       const table = new TreeTable(() => 0);
       const slot = table.open();

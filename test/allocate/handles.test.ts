@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { ROWS_AT } from '../../src/codec/batch-layout.js';
 import { BatchReader } from '../../src/codec/batch-reader.js';
@@ -96,9 +96,9 @@ test('a handle is refused where no memory is shared, on another link, and a seco
   expect(replay(reader)).toThrow('not sent with it');
 });
 
-test('a damaged handle throws, or gives a view within its own block', () => {
+test('a damaged handle throws, or gives a view within its own block', async () => {
   const payload = allocate(64);
-  fc.assert(
+  await fc.assert(
     fc.property(fc.integer({ min: 4, max: 19 }), fc.nat(255), (at, byte) => {
       const { writer, reader } = ends();
       edge.write(writer, { payload });

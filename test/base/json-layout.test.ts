@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { JsonLayout } from '../../src/base/json-layout.js';
 
@@ -21,7 +21,7 @@ function taught(sample, times = 16, layout = new JsonLayout(FIELDS)) {
 
 const wanted = (text) => Object.fromEntries(Object.entries(JSON.parse(text)).filter(([name]) => name in FIELDS));
 
-test('records in the usual layout are read, to the values that JSON.parse gives', () => {
+test('records in the usual layout are read, to the values that JSON.parse gives', async () => {
   const layout = taught(USUAL);
   const text = fc.oneof(fc.string({ unit: 'binary', maxLength: 30 }), fc.string({ maxLength: 30 }));
   const scalar = fc.oneof(text, fc.double(), fc.boolean(), fc.constant(null));
@@ -37,7 +37,7 @@ test('records in the usual layout are read, to the values that JSON.parse gives'
     const record = JSON.stringify({ ...USUAL, ...changed });
     expect(layout.read(record)).toStrictEqual(wanted(record));
   });
-  fc.assert(property, { seed: 1, numRuns: 1000 });
+  await fc.assert(property, { seed: 1, numRuns: 1000 });
 });
 
 test("so are those with Python's spaces and escapes", () => {

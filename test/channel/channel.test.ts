@@ -1,6 +1,6 @@
 import { deepStrictEqual } from 'node:assert';
 import { setImmediate as turn } from 'node:timers/promises';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Builder } from 'flatbuffers';
 import { expect, test } from 'vitest';
 import { flatbuffer, value } from 'waterspout';
@@ -30,7 +30,7 @@ test('tuples of any size arrive unchanged and in order, through the smallest rin
     { noNullPrototype: true },
   );
   await fc.assert(
-    fc.asyncProperty(fc.array(tuple), async (all) => {
+    fc.property(fc.array(tuple), async (all) => {
       deepStrictEqual(await through(fields, all, { ringBytes: 4096 }), { seen: all });
     }),
     { seed: 5, numRuns: 60 },

@@ -1,11 +1,10 @@
 import { onTestFinished } from 'vitest';
 import { listen } from 'waterspout/channel';
-import { deferred } from '../../src/base/promises.js';
 
 /** A server on loopback for the length of one test. `reader(n)` is that of its nth connection, from 0. */
 export async function serve(fields, options = {}) {
   const slots = [];
-  const slot = (index) => (slots[index] ??= deferred());
+  const slot = (index) => (slots[index] ??= Promise.withResolvers());
   let accepted = 0;
   const server = await listen(fields, { ...options, port: 0 }, (reader) => slot(accepted++).resolve(reader));
   onTestFinished(() => server.close());

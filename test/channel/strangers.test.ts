@@ -1,6 +1,6 @@
 // A peer that passes the handshake, and then sends what no writer would.
 
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { value } from 'waterspout';
 import { connect } from 'waterspout/channel';
@@ -110,7 +110,7 @@ test('a damaged batch is either read or refused', async () => {
   const sound = batchOf((writer) => writeValue(writer, sample));
   const damage = fc.array(fc.tuple(fc.nat(sound.length - 1), fc.nat(255)), { minLength: 1, maxLength: 4 });
   let [connections, refused] = [0, 0];
-  for (const changes of fc.sample(damage, { seed: 4, numRuns: 150 })) {
+  for (const changes of await fc.sample(damage, { seed: 4, numRuns: 150 })) {
     const bytes = Buffer.from(sound);
     for (const [at, byte] of changes) bytes[at] = byte;
     const { error } = await afterSending(server, connections++, bytes);

@@ -1,11 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { LineBuffer } from '../../src/supervisor/output-lines.js';
 import { fixture, linesOf, node, project, shell, waterspoutRun } from './processes.js';
 
-test('a line buffer gives back exactly what it was given, cut only after the last newline', () => {
+test('a line buffer gives back exactly what it was given, cut only after the last newline', async () => {
   const text = fc.string({ unit: fc.constantFrom(...'a\né😀') });
   const step = fc.oneof(text, fc.uint8Array({ min: 9, max: 11 }), fc.constant(null));
   const property = fc.property(fc.array(step, { maxLength: 30 }), (steps) => {
@@ -24,7 +24,7 @@ test('a line buffer gives back exactly what it was given, cut only after the las
     }
     expect(Buffer.from(buffer.takeAll())).toEqual(held);
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
 
 test('a line buffer lets go of an unfinished line past 1 MiB', () => {

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { linesOf, project, ROOT, shell, waterspoutRun } from './processes.js';
 
@@ -7,10 +7,7 @@ const EXAMPLE = join(ROOT, 'examples/word-count.ts');
 
 const word = fc.string({ unit: fc.constantFrom(...'abcé語😀"%'), minLength: 1, maxLength: 5 });
 const line = fc.array(fc.tuple(word, fc.constantFrom(' ', '  ', '\t')), { maxLength: 12 });
-const TEXT = fc
-  .sample(line, { seed: 1, numRuns: 20_000 })
-  .map((words) => words.flat().join(''))
-  .join('\n');
+const TEXT = (await fc.sample(line, { seed: 1, numRuns: 20_000 })).map((words) => words.flat().join('')).join('\n');
 
 async function countsByCoreutils(path) {
   const { stdout } = await shell(`export LC_ALL=C; tr -s ' \\t' '\\n' < "$1" | grep -a . | sort | uniq -c`, path);

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect } from 'vitest';
 import { memoryOf } from '../../src/codec/batch-layout.js';
 import { BatchReader } from '../../src/codec/batch-reader.js';

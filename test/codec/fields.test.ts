@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { BatchWriter } from '../../src/codec/batch-writer.js';
 import { value } from '../../src/codec/fields.js';
@@ -41,26 +41,26 @@ function expectArrival(edge, tuples, placement) {
 }
 
 describe('tuples arrive unchanged', () => {
-  test.each(Object.entries(SCALARS))('with a %s field', (type, values) => {
+  test.each(Object.entries(SCALARS))('with a %s field', async (type, values) => {
     const edge = edgeOf({ x: type });
     const tuples = fc.array(
       values.map((x) => ({ x })),
       { maxLength: 40, size: 'max' },
     );
-    fc.assert(fc.property(tuples, any.placement, (batch, placement) => expectArrival(edge, batch, placement)));
+    await fc.assert(fc.property(tuples, any.placement, (batch, placement) => expectArrival(edge, batch, placement)));
   });
 
-  test('with any fields', () => {
-    fc.assert(
+  test('with any fields', async () => {
+    await fc.assert(
       fc.property(stream, any.placement, ({ fields, tuples }, placement) =>
         expectArrival(edgeOf(fields), tuples, placement),
       ),
     );
   });
 
-  test('as dead letters', () => {
+  test('as dead letters', async () => {
     const failure = { kind: 'error', component: null, message: 'no', attempt: 1 };
-    fc.assert(
+    await fc.assert(
       fc.property(stream, any.placement, ({ fields, tuples }, placement) => {
         const edge = edgeOf(deadLetterSchema(parseFields(fields, 'test')));
         expectArrival(

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Builder, ByteBuffer } from 'flatbuffers';
 import { expect, test } from 'vitest';
 import { flatbuffer } from '../../src/codec/fields.js';
@@ -25,9 +25,9 @@ test.each([
   ['finished bytes', (builder) => builder.asUint8Array()],
   ['a table', (builder) => Reading.getRootAsReading(new ByteBuffer(builder.asUint8Array()))],
   ["a table in its builder's own buffer", (builder) => Reading.getRootAsReading(builder.dataBuffer())],
-])('%s can be emitted, and a table arrives', (_, emitted) => {
+])('%s can be emitted, and a table arrives', async (_, emitted) => {
   const reading = fc.record({ sensor: fc.string({ unit: 'grapheme' }), celsius: number });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(reading), placement, (readings, where) => {
       const tuples = readings.map((each) => ({ x: emitted(build(each)) }));
       for (const arrived of [edge.send(tuples, where), tuples.map(edge.share), tuples.map(edge.copy)]) {

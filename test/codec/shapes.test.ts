@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { BatchReader } from '../../src/codec/batch-reader.js';
 import { BatchWriter } from '../../src/codec/batch-writer.js';
@@ -17,9 +17,9 @@ function hot(x) {
   throw new Error('The shape never became hot');
 }
 
-test('objects of hot shapes arrive unchanged, whatever their keys', () => {
+test('objects of hot shapes arrive unchanged, whatever their keys', async () => {
   const object = fc.array(fc.tuple(name, anyValue), { maxLength: 3 }).map((pairs) => Object.fromEntries(pairs));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(object, { maxLength: 3 }), placement, (objects, where) => {
       const tuples = [...objects, ...objects].map(hot);
       expectSame(edge.send(tuples, where), tuples);
@@ -48,12 +48,12 @@ test("a batch carries a hot shape's keys once", () => {
   expect(writer.size - first).toBe(3);
 });
 
-test('each batch stands alone, whichever writer made it and whichever reader gets it', () => {
+test('each batch stands alone, whichever writer made it and whichever reader gets it', async () => {
   const tuples = [hot({ red: 1 }), hot({ green: 2 }), hot({ blue: 3 })];
   const writers = [new BatchWriter(), new BatchWriter()];
   const readers = [new BatchReader(), new BatchReader()];
   const batch = fc.array(fc.constantFrom(...tuples));
-  fc.assert(
+  await fc.assert(
     fc.property(batch, fc.constantFrom(...readers), fc.constantFrom(...writers), (sent, reader, writer) => {
       for (const tuple of sent) edge.write(writer, tuple);
       expectSame(edge.flush(writer, sent.length, reader), sent);

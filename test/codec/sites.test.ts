@@ -1,6 +1,6 @@
 // The code that a field gets once the same forms have come to it often.
 
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { Source } from '../../src/codec/source.js';
 import { HOT_ARRAYS } from '../../src/codec/value/site.js';
@@ -18,12 +18,12 @@ function usedTo(values, maxBytes?: number) {
 
 const USUAL = [{ rows: [{ cell: 1 }, { cell: ['a'] }] }, { rows: [], note: 'b' }, [[0.5, true]]];
 
-test('any value arrives unchanged, and counts the same, where others are usual', () => {
+test('any value arrives unchanged, and counts the same, where others are usual', async () => {
   const edge = usedTo(USUAL);
   const placed = anyValue.chain((part) =>
     fc.constantFrom(part, { rows: part }, { rows: [part, { cell: part }] }, { rows: [], note: part }, [[part, part]]),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(placed, fc.constantFrom(...USUAL), (x, usual) => {
       const tuples = [{ x: usual }, { x }];
       expectSame(edge.send(tuples), tuples);

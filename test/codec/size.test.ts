@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { value } from '../../src/codec/fields.js';
 import { HOT_SIGHTINGS } from '../../src/codec/value/shapes.js';
@@ -38,8 +38,8 @@ test.each(
   ].map(([x, bytes]) => ({ x, bytes })),
 )('value %# counts $bytes bytes', ({ x, bytes }) => expectSize({ x: value() }, { x }, bytes));
 
-test('text counts in UTF-8, in fields, values and keys together', () => {
-  fc.assert(
+test('text counts in UTF-8, in fields, values and keys together', async () => {
+  await fc.assert(
     fc.property(text, text, text, (field, key, item) => {
       const bytes = Buffer.byteLength(field) + 1 + (1 + Buffer.byteLength(key)) + (1 + Buffer.byteLength(item));
       expectSize({ field: 'string', x: value() }, { field, x: { [key]: item } }, bytes);

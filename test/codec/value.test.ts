@@ -1,5 +1,5 @@
 import { runInNewContext } from 'node:vm';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { BatchWriter } from '../../src/codec/batch-writer.js';
 import { value } from '../../src/codec/fields.js';
@@ -19,8 +19,8 @@ function expectRefused(x, problem) {
   for (const route of edge.routes) expect(() => route({ x })).toThrow(refusal('INVALID_TUPLE', `field "x" ${problem}`));
 }
 
-test('any value arrives unchanged', () => {
-  fc.assert(
+test('any value arrives unchanged', async () => {
+  await fc.assert(
     fc.property(fc.array(fc.record({ x: anyValue }, { noNullPrototype: true })), placement, (tuples, where) => {
       expectSame(edge.send(tuples, where), tuples);
       expectSame(tuples.map(edge.copy), tuples);

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readCall } from '../../src/drpc/thrift-messages.js';
 import { FrameCutter } from '../../src/drpc/thrift-wire.js';
@@ -17,7 +17,7 @@ function callsIn(...chunks) {
   return calls;
 }
 
-test('calls are the same wherever their bytes are cut', () => {
+test('calls are the same wherever their bytes are cut', async () => {
   const word = fc.string({ unit: 'binary' });
   const call = fc.record({ sequence: fc.integer(), name: word, args: word });
   const property = fc.property(fc.array(call), fc.array(fc.nat(400)), (calls, cuts) => {
@@ -25,7 +25,7 @@ test('calls are the same wherever their bytes are cut', () => {
     const edges = [0, ...cuts.sort((one, other) => one - other)];
     expect(callsIn(...edges.map((edge, index) => bytes.subarray(edge, edges[index + 1])))).toMatchObject(calls);
   });
-  fc.assert(property, SEEDED);
+  await fc.assert(property, SEEDED);
 });
 
 test('a client from before versions is understood', () => {
@@ -60,7 +60,7 @@ test.for([
   expect(() => callsIn(bytes)).toThrow(/does not fit|too deeply/);
 });
 
-test('damage to a frame is refused, or gives text from within that frame', () => {
+test('damage to a frame is refused, or gives text from within that frame', async () => {
   const damage = fc.array(fc.tuple(fc.integer({ min: 4, max: 45 }), fc.nat(255)), { minLength: 1, maxLength: 3 });
   const property = fc.property(damage, (changes) => {
     const bytes = Buffer.concat([execute(1, 'exclaim', 'hello'), int32(1000), Buffer.from('BEYOND'.repeat(50))]);
@@ -73,5 +73,5 @@ test('damage to a frame is refused, or gives text from within that frame', () =>
     }
     expect(outcome).not.toContain('BEYOND');
   });
-  fc.assert(property, SEEDED);
+  await fc.assert(property, SEEDED);
 });

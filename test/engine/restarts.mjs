@@ -27,7 +27,7 @@ function resuming(count, definition, onAck = () => {}) {
     return {
       nextTuple: (out) => (next < count ? out.emit({ n: next }, next++) : out.end()),
       ack(n) {
-        for (acked.add(n); acked.delete(safe); ) safe++;
+        for (acked.add(n); acked.delete(safe);) safe++;
         context.checkpoint({ next: safe });
         onAck(safe, context);
       },

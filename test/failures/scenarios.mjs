@@ -31,7 +31,7 @@ export default scenarios(import.meta.url, {
   /** One allocation that V8 cannot make ends the whole process, where many small ones end only the thread. */
   growsOneArray(topology) {
     const grow = (_tuple, _out, context) => {
-      if (isFirstTime(context, 'grown')) for (const kept = []; ; ) kept.push(0.5);
+      if (isFirstTime(context, 'grown')) for (const kept = []; ;) kept.push(0.5);
     };
     const source = topology.spout('source', numbers(100, { retry }));
     topology.bolt('hoarder', each(source.shuffleGrouping(), grow, { restartable: true }));

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { CreditWindow, LARGEST_WINDOW_BYTES, SMALLEST_WINDOW_BYTES } from '../../src/flow/credit-window.js';
 
@@ -41,7 +41,7 @@ test('a window grows no further than its cap, and again once that is lifted', ()
   expect(sizes).toEqual([2048, 3000, 3000, 12_000]);
 });
 
-test('a closed window always has a grant coming, and what is on its way is bounded', () => {
+test('a closed window always has a grant coming, and what is on its way is bounded', async () => {
   const step = fc.record({
     bytes: fc.oneof(fc.integer({ min: 32, max: 300 }), fc.integer({ min: 32, max: 5_000_000 })),
     sends: fc.nat(30),
@@ -58,7 +58,7 @@ test('a closed window always has a grant coming, and what is on its way is bound
       expect(lane.window.isOpen || lane.frames.some(({ asks }) => asks)).toBe(true);
     }
   });
-  fc.assert(property, { seed: 3 });
+  await fc.assert(property, { seed: 3 });
 });
 
 test('a fast receiver gets the largest window, and about 100 ms of work once it slows down', () => {

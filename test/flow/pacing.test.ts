@@ -1,13 +1,13 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Pace } from '../../src/flow/pace.js';
 import { PollBackoff } from '../../src/flow/poll-backoff.js';
 
 fc.configureGlobal({ seed: 3 });
 
-test('a stride settles near 50 µs of calls, whatever came before', () => {
+test('a stride settles near 50 µs of calls, whatever came before', async () => {
   const anyCallMs = fc.integer({ min: -20, max: 6 }).map((power) => 2 ** power);
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(fc.tuple(fc.nat(300), fc.oneof(fc.constant(0), anyCallMs))), anyCallMs, (history, callMs) => {
       const pace = new Pace();
       for (const [calls, elapsedMs] of history) pace.record(Math.min(calls, pace.stride), elapsedMs);
@@ -26,8 +26,8 @@ test('a task that is slow every few calls stays suspect in between', () => {
   }
 });
 
-test('an idle spout is asked again after a small share of its idle time, and 8 times a second in the end', () => {
-  fc.assert(
+test('an idle spout is asked again after a small share of its idle time, and 8 times a second in the end', async () => {
+  await fc.assert(
     fc.property(fc.nat(), (idleSince) => {
       const backoff = new PollBackoff(false, performance);
       const pauses = [];

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { AUTO_PENDING_BYTES, PendingLimit } from '../../src/flow/pending-limit.js';
 
@@ -24,15 +24,15 @@ function latenciesOf(limit, serviceMs, trees) {
   });
 }
 
-test('a number is the most that can be pending', () => {
-  fc.assert(
+test('a number is the most that can be pending', async () => {
+  await fc.assert(
     fc.property(fc.integer({ min: 1, max: 200 }), (most) => {
       expect(Math.max(...latenciesOf(new PendingLimit(most, near(2), 1000), 1, 500))).toBe(most);
     }),
   );
 });
 
-test("'auto' opens up, and keeps queueing below a third of the timeout", () => {
+test("'auto' opens up, and keeps queueing below a third of the timeout", async () => {
   const property = fc.property(
     fc.integer({ min: 1, max: 50 }),
     fc.integer({ min: 2000, max: 8000 }),
@@ -42,7 +42,7 @@ test("'auto' opens up, and keeps queueing below a third of the timeout", () => {
       expect(latencies.at(-1)).toBeGreaterThan(timeoutMs / 32);
     },
   );
-  fc.assert(property, { numRuns: 40 });
+  await fc.assert(property, { numRuns: 40 });
 });
 
 /** Fills the limit, lets all leave after so long, and gives the new limit. */

@@ -1,6 +1,6 @@
 // A batch as a channel's listener takes it from a stranger.
 
-import type fc from 'fast-check';
+import type * as fc from 'fast-check';
 import { compileDecoder, compileOffer, malformed } from '../../src/channel/code.js';
 import { memoryOf, ROW_BYTES_AT, ROWS_AT } from '../../src/codec/batch-layout.js';
 import { BatchReader } from '../../src/codec/batch-reader.js';

@@ -1,6 +1,6 @@
 // Ways to spoil a valid input. They are plain data, so that fast-check can shrink them.
 
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 
 const MOST_REPEATED_BYTES = 128 * 1024;
 /** Lengths and counts that are just in or out of some range. */

@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import { parentPort, workerData } from 'node:worker_threads';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expectSame } from '../codec/arbitraries.js';
 import { damaged, damageWith } from './damage.js';
 import { Progress } from './progress.mjs';
@@ -49,7 +49,7 @@ export async function fuzz<Sample>(target: Target<Sample>): Promise<void> {
   }
 
   const damages = fc.array(damageWith(target.tokens ?? []), { maxLength: 2 * DAMAGES_PER_SAMPLE, size: 'max' });
-  const property = fc.asyncProperty(target.samples, damages, trial);
+  const property = fc.property(target.samples, damages, trial);
   do {
     const { failed, counterexample } = await fc.check(property, { seed, numRuns: SAMPLES_PER_SEED });
     if (failed) {

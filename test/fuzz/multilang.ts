@@ -1,7 +1,7 @@
 // What a child writes to its standard output.
 
 import { deepStrictEqual } from 'node:assert';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { float, integer, unwrapFloats } from '../../src/storm/wire/numbers.js';
 import type { Serializer } from '../../src/storm/wire/serializer.js';
 import { chunkBytes, chunksOf } from './damage.js';

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Custom, PartialKey, RoundRobin } from '../../src/grouping/choosers.js';
 import { HASH_SEED, hashString } from '../../src/grouping/hash.js';
@@ -15,8 +15,8 @@ function loadsOf(tasks, tuples, choose) {
   return loads;
 }
 
-test('shuffle never gives one task two more than another', () => {
-  fc.assert(
+test('shuffle never gives one task two more than another', async () => {
+  await fc.assert(
     fc.property(anyTasks, fc.nat(255), fc.nat(500), (tasks, start, tuples) => {
       const turns = new RoundRobin(tasks, start);
       const loads = loadsOf(tasks, tuples, () => turns.next());
@@ -25,8 +25,8 @@ test('shuffle never gives one task two more than another', () => {
   );
 });
 
-test('a partial key is split evenly over two tasks', () => {
-  fc.assert(
+test('a partial key is split evenly over two tasks', async () => {
+  await fc.assert(
     fc.property(anyTasks, fc.integer(), (tasks, hash) => {
       const chooser = new PartialKey(tasks);
       expect(loadsOf(tasks, 10, () => chooser.next(hash)).filter(Boolean)).toEqual(tasks === 1 ? [10] : [5, 5]);
@@ -34,7 +34,7 @@ test('a partial key is split evenly over two tasks', () => {
   );
 });
 
-test('with a fifth of all tuples on one key, the busiest of eight tasks is within 10% of the mean', () => {
+test('with a fifth of all tuples on one key, the busiest of eight tasks is within 10% of the mean', async () => {
   const [tasks, tuples] = [8, 20_000];
   const property = fc.property(fc.string(), fc.integer(), fc.integer({ min: 1, max: 4 }), (hotKey, seed, senders) => {
     const random = seededRandom(seed);
@@ -43,7 +43,7 @@ test('with a fifth of all tuples on one key, the busiest of eight tasks is withi
     const loads = loadsOf(tasks, tuples, (sent) => choosers[sent % senders].next(hashString(HASH_SEED, nextKey())));
     expect(Math.max(...loads) / (tuples / tasks)).toBeLessThan(1.1);
   });
-  fc.assert(property, { numRuns: 30 });
+  await fc.assert(property, { numRuns: 30 });
 });
 
 test('a custom grouping chooses among the ids that it was given', () => {

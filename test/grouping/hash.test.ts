@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { HASH_SEED, hashNumber, hashString, hashValue, keyGroupOf } from '../../src/grouping/hash.js';
 
@@ -31,8 +31,8 @@ test('hashes and key groups never change', () => {
   expect(PINNED.map(([key]) => [key, hashOf(key), keyGroupOf(hashOf(key))])).toEqual(PINNED);
 });
 
-test('a key hashes alike in a field of its own type, and in an optional or a value field', () => {
-  fc.assert(
+test('a key hashes alike in a field of its own type, and in an optional or a value field', async () => {
+  await fc.assert(
     fc.property(
       fc.integer(),
       fc.string({ unit: 'binary' }),
@@ -45,10 +45,10 @@ test('a key hashes alike in a field of its own type, and in an optional or a val
   );
 });
 
-test('keys that a Map takes for equal hash equally, and bytes by their content', () => {
+test('keys that a Map takes for equal hash equally, and bytes by their content', async () => {
   const otherNaN = new Float64Array(BigUint64Array.of(0xfff8_0000_0000_beefn).buffer)[0];
   expect([-0, otherNaN, [-0, otherNaN]].map(hashOf)).toEqual([0, Number.NaN, [0, Number.NaN]].map(hashOf));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.uint8Array(), (bytes) => {
       expect(hashOf(Buffer.concat([Buffer.of(1), bytes]).subarray(1))).toBe(hashOf(bytes));
     }),

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { value } from '../../src/codec/fields.js';
 import { keyOfBolt } from '../../src/grouping/key.js';
@@ -13,14 +13,17 @@ const anyKey = fc.oneof(
   fc.constantFrom(Buffer.from('1'), Buffer.of()),
 );
 
-test.each([[['a']], [['a', 'b']]])('keyOf by %j is the same for two tuples only if those fields are', (fields) => {
-  const graph = graphWith(({ words, bolt }) => bolt('keyed', [words.fieldsGrouping(...fields)]), {
-    output: { a: value(), b: value() },
-  });
-  const keyOf = keyOfBolt(graph.components[1]);
-  const tuples = fc.sample(fc.record({ a: anyKey, b: anyKey }), { seed: 3, numRuns: 400 });
-  const keyed = tuples.map((tuple) => ({ key: keyOf(tuple), fields: fields.map((name) => tuple[name]) }));
-  const disagrees = (one) =>
-    keyed.some((other) => Object.is(one.key, other.key) !== isDeepStrictEqual(one.fields, other.fields));
-  expect(keyed.filter(disagrees)).toEqual([]);
-});
+test.each([[['a']], [['a', 'b']]])(
+  'keyOf by %j is the same for two tuples only if those fields are',
+  async (fields) => {
+    const graph = graphWith(({ words, bolt }) => bolt('keyed', [words.fieldsGrouping(...fields)]), {
+      output: { a: value(), b: value() },
+    });
+    const keyOf = keyOfBolt(graph.components[1]);
+    const tuples = await fc.sample(fc.record({ a: anyKey, b: anyKey }), { seed: 3, numRuns: 400 });
+    const keyed = tuples.map((tuple) => ({ key: keyOf(tuple), fields: fields.map((name) => tuple[name]) }));
+    const disagrees = (one) =>
+      keyed.some((other) => Object.is(one.key, other.key) !== isDeepStrictEqual(one.fields, other.fields));
+    expect(keyed.filter(disagrees)).toEqual([]);
+  },
+);

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Spread } from '../../src/grouping/spread.js';
 
@@ -32,8 +32,8 @@ function shareMoved({ callMs, bytes = 10, gapMs = 0, otherBusyShare = 0, pauseAt
 
 const anyCostlyCallMs = fc.integer({ min: -5, max: 6 }).map((power) => 2 ** power);
 
-test('an idle thread takes about half of the costly calls', () => {
-  fc.assert(fc.property(anyCostlyCallMs, (callMs) => void expect(shareMoved({ callMs })).toBeCloseTo(0.5, 1)));
+test('an idle thread takes about half of the costly calls', async () => {
+  await fc.assert(fc.property(anyCostlyCallMs, (callMs) => void expect(shareMoved({ callMs })).toBeCloseTo(0.5, 1)));
 });
 
 test('a thread that is half busy helps too', () => {
@@ -49,13 +49,13 @@ test.each([
   ['the other thread has work of its own', () => ({ otherBusyShare: 0.9 })],
   ['this thread is mostly idle', (callMs) => ({ gapMs: 100 * callMs })],
   ['copying would cost more than the call', (callMs) => ({ bytes: callMs * 2e6 })],
-])('nothing moves if %s', (_, circumstances) => {
+])('nothing moves if %s', async (_, circumstances) => {
   const anyCallMs = anyCostlyCallMs.filter((callMs) => callMs < 10);
-  fc.assert(fc.property(anyCallMs, (callMs) => shareMoved({ callMs, ...circumstances(callMs) }) === 0));
+  await fc.assert(fc.property(anyCallMs, (callMs) => shareMoved({ callMs, ...circumstances(callMs) }) === 0));
 });
 
-test('cheap calls stay, even after one has met a pause', () => {
-  fc.assert(
+test('cheap calls stay, even after one has met a pause', async () => {
+  await fc.assert(
     fc.property(fc.nat(300), (pauseAt) => shareMoved({ callMs: 0.0002, pauseAt }) === 0),
     { numRuns: 100 },
   );

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { recordParser } from '../../src/base/json-record.js';
 import { jsonLines } from '../../src/io/index.js';
@@ -32,9 +32,9 @@ test('with no subscriber, a bad record ends the run', async () => {
   );
 });
 
-test('a bigint keeps every digit, as a number or a string', () => {
+test('a bigint keeps every digit, as a number or a string', async () => {
   const parse = recordParser({ s: 'string', id: 'bigint', quoted: 'bigint?', n: 'number' });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.bigInt(), fc.string({ unit: fc.constantFrom('"', '\\', '1', ':') }), (id, s) => {
       const text = `{"s":${JSON.stringify(s)},"n":-1.5e3,"inner":{"id":1},"id": ${id},"quoted":"${id}"}`;
       expect(parse(text)).toMatchObject({ s, id, quoted: id, n: -1500 });

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { lines } from '../../src/io/index.js';
 import { encode, fifo, file, linesOf, numbered, openTask, runTask, textOf } from './harness.js';
@@ -11,7 +11,7 @@ test('a task that is handed over to repeats no line and skips none, and a later 
     moves: fc.array(fc.oneof(fc.constant(0), fc.nat(200)), { minLength: 1, maxLength: 4 }),
     acked: fc.nat(500),
   });
-  const property = fc.asyncProperty(scenario, async ({ counts, encoding, parallelism, moves, acked }) => {
+  const property = fc.property(scenario, async ({ counts, encoding, parallelism, moves, acked }) => {
     const paths = counts.map((count, index) => file(encode(`\ufeff${textOf(numbered(count, index * 1e3))}`, encoding)));
     const definition = lines(paths, { encoding, retry: { attempts: 2 } });
     const all = linesOf(await runTask(definition, { parallelism }));

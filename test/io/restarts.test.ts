@@ -1,6 +1,6 @@
 import { appendFileSync, renameSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { AckedPrefix } from '../../src/io/acked-prefix.js';
 import { jsonLines, lines } from '../../src/io/index.js';
@@ -8,9 +8,9 @@ import { encode, fifo, file, folder, linesOf, numbered, openTask, runTask, textO
 
 const retry = { attempts: 2 };
 
-test('the acked prefix ends at the oldest pending id', () => {
+test('the acked prefix ends at the oldest pending id', async () => {
   const steps = fc.array(fc.record({ add: fc.boolean(), pick: fc.nat(50) }), { maxLength: 1_000, size: 'max' });
-  fc.assert(
+  await fc.assert(
     fc.property(steps, (given) => {
       const prefix = new AckedPrefix();
       const pending = [];
@@ -50,7 +50,7 @@ test('a new task goes on from the oldest line that was not acked', async () => {
     deaths: fc.array(fc.record({ sent: fc.nat(300), unacked: fc.array(fc.nat(300), { maxLength: 2 }) })),
   });
   await fc.assert(
-    fc.asyncProperty(scenario, async ({ counts, encoding, parallelism, deaths }) => {
+    fc.property(scenario, async ({ counts, encoding, parallelism, deaths }) => {
       const paths = counts.map((count, index) =>
         file(encode(`\ufeff${textOf(numbered(count, index * 1e3))}`, encoding)),
       );

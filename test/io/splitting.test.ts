@@ -1,5 +1,5 @@
 import { appendFileSync } from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { BlockCutter } from '../../src/io/block-cutter.js';
 import { Encoding } from '../../src/io/encoding.js';
@@ -48,9 +48,9 @@ function readStripe(bytes, stripe, format, chunkBytes) {
   return found;
 }
 
-test('any stripes, read in any chunks, give each line once with its offset', () => {
+test('any stripes, read in any chunks, give each line once with its offset', async () => {
   const widths = fc.array(fc.integer({ min: 1, max: 40 }), { maxLength: 40, size: 'max' });
-  fc.assert(
+  await fc.assert(
     fc.property(document, widths, fc.integer({ min: 1, max: 2000 }), (given, widthsInUnits, chunkBytes) => {
       const format = { encoding: new Encoding(given.encoding), maxLineBytes: 100_000 };
       let start = 0;
@@ -67,7 +67,7 @@ test('any stripes, read in any chunks, give each line once with its offset', () 
 
 test('any number of tasks give each line of each file once', async () => {
   await fc.assert(
-    fc.asyncProperty(
+    fc.property(
       document,
       fc.integer({ min: 1, max: 3 }),
       fc.integer({ min: 1, max: 7 }),

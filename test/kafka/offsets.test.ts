@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { assignRanges, decodeAssignment, encodeAssignment } from '../../src/kafka/consumer/assignment.js';
 import { Holdings } from '../../src/kafka/consumer/holdings.js';
@@ -10,7 +10,7 @@ const steps = fc.array(fc.tuple(fc.constantFrom('send', 'send', 'ack', 'ack', 's
   size: 'large',
 });
 
-test('the commit is the oldest unacked offset, or else the end, whatever the gaps and the order of acks', () => {
+test('the commit is the oldest unacked offset, or else the end, whatever the gaps and the order of acks', async () => {
   const property = fc.property(fc.nat(), steps, (start, steps) => {
     let position = start * 2 ** 12;
     const tracker = new OffsetTracker(position);
@@ -37,7 +37,7 @@ test('the commit is the oldest unacked offset, or else the end, whatever the gap
       check();
     }
   });
-  fc.assert(property, { seed: 25, numRuns: 100 });
+  await fc.assert(property, { seed: 25, numRuns: 100 });
 });
 
 test('an offset that is never acked does not make it remember those after it', () => {
@@ -79,7 +79,7 @@ test('the records of a partition that is lost are dropped, and free their room',
   expect([holdings.hasRoom, emitted]).toEqual([true, []]);
 });
 
-test('each partition goes to one member that reads its topic, evenly', () => {
+test('each partition goes to one member that reads its topic, evenly', async () => {
   const subscriptions = fc.array(fc.subarray(['a', 'b', 'c']), { minLength: 1, maxLength: 7 });
   const property = fc.property(
     subscriptions,
@@ -100,5 +100,5 @@ test('each partition goes to one member that reads its topic, evenly', () => {
       }
     },
   );
-  fc.assert(property, { seed: 27 });
+  await fc.assert(property, { seed: 27 });
 });

@@ -1,6 +1,5 @@
-import zlib from 'node:zlib';
 import { crc32c, createRecordsBatch, murmur2 as libraryMurmur2, Reader, readRecordsBatch } from '@platformatic/kafka';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { NO_LEADER } from '../../src/kafka/client/cluster.js';
 import { decodeAssignment, topicsIn } from '../../src/kafka/consumer/assignment.js';
@@ -35,20 +34,20 @@ function batchOf(records, baseOffset = 0, compression = UNCOMPRESSED) {
 
 function read(batches, from = 0) {
   const found = [];
-  for (const cursor = new RecordCursor(batches, from, []); cursor.next(); ) {
+  for (const cursor = new RecordCursor(batches, from, []); cursor.next();) {
     const { offset, key, value, headers, timestamp } = cursor;
     found.push({ offset, key, value, headers, timestamp });
   }
   return found;
 }
 
-test('any records come back as they were written, in each compression', () => {
-  const names = ['none', 'gzip', 'snappy', 'lz4', ...(zlib.zstdCompressSync ? ['zstd'] : [])];
+test('any records come back as they were written, in each compression', async () => {
+  const names = ['none', 'gzip', 'snappy', 'lz4', 'zstd'];
   const property = fc.property(records, fc.constantFrom(...names), (records, name) => {
     const found = read(batchOf(records, 2 ** 40, compressionNamed(name)));
     expect(found).toEqual(records.map((record, n) => ({ ...record, offset: 2 ** 40 + n })));
   });
-  fc.assert(property, { seed: 32, numRuns: 20 });
+  await fc.assert(property, { seed: 32, numRuns: 20 });
 });
 
 test("the library's reader and writer agree with ours", () => {
@@ -133,8 +132,8 @@ test('a batch that is split keeps its records with their tuples, in order', () =
   expect(queue.weight).toBe(0);
 });
 
-test("the hash is MurmurHash2, as the library's is", () => {
-  fc.assert(
+test("the hash is MurmurHash2, as the library's is", async () => {
+  await fc.assert(
     fc.property(bytes, (key) => murmur2(key) === libraryMurmur2(key)),
     { seed: 31, numRuns: 500 },
   );

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { bodyOf } from '../../src/link/link.js';
 import { createLink, discardLink, openLink } from '../../src/link/ring-link.js';
@@ -25,7 +25,7 @@ const anyLength = fc.oneof(
     .map(([rings, off]) => rings * RING_BYTES + off),
 );
 
-test('frames of any length arrive whole and in order, however the two ends take turns', () => {
+test('frames of any length arrive whole and in order, however the two ends take turns', async () => {
   const anyFrame = fc.record({ tag: fc.nat(2 ** 31 - 1), length: anyLength });
   const anyStep = fc.oneof(anyFrame, fc.constantFrom('flush', 'poll', 'release'));
   const property = fc.property(fc.array(anyStep, { maxLength: 60, size: 'max' }), (steps) => {
@@ -51,7 +51,7 @@ test('frames of any length arrive whole and in order, however the two ends take 
     expect(arrived).toEqual(sent);
     expect(near.data.sender.isEmpty).toBe(true);
   });
-  fc.assert(property, { seed: 3, numRuns: 200 });
+  await fc.assert(property, { seed: 3, numRuns: 200 });
 });
 
 test('a full data ring holds up no control frame', () => {

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createConnection, createServer } from 'node:net';
 import { networkInterfaces } from 'node:os';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { decodeHello, encodeHello, findMismatch, PROTOCOL_VERSION } from '../../src/link/hello.js';
 import { MAX_PENDING_HANDSHAKES } from '../../src/link/socket-listener.js';
@@ -47,14 +47,14 @@ describe('a hello', () => {
     { noNullPrototype: true },
   );
 
-  test('arrives unchanged', () => {
+  test('arrives unchanged', async () => {
     const property = fc.property(hellos, (hello) => {
       expect(decodeHello(encodeHello(hello))).toEqual({ ...hello, version: PROTOCOL_VERSION });
     });
-    fc.assert(property, { seed: 1 });
+    await fc.assert(property, { seed: 1 });
   });
 
-  test('that is damaged is rejected or read as well-formed, and never throws', () => {
+  test('that is damaged is rejected or read as well-formed, and never throws', async () => {
     const damage = fc.array(fc.tuple(fc.nat(100), fc.nat(255)), { maxLength: 6 });
     const damaged = fc.tuple(hellos, damage, fc.nat(120)).map(([hello, changes, length]) => {
       const bytes = encodeHello(hello).slice(0, length + 1);
@@ -71,7 +71,7 @@ describe('a hello', () => {
       expect(Object.values(numbers).every(Number.isSafeInteger)).toBe(true);
       expect(findMismatch(HELLO, hello)).toMatch(/^the .* differs: .{1,400}$/s);
     });
-    fc.assert(property, { seed: 2, numRuns: 5000 });
+    await fc.assert(property, { seed: 2, numRuns: 5000 });
     expect(verdicts.size).toBe(2);
   });
 });

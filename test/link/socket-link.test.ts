@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { bodyOf } from '../../src/link/link.js';
 import { createSocketLink } from '../../src/link/socket-link.js';
@@ -29,7 +29,7 @@ describe.each([
     });
     const length = fc.oneof(fc.nat(40), fc.nat(5000), fc.nat(200_000));
     const frames = fc.array(fc.tuple(fc.constantFrom('data', 'control'), length), { maxLength: 30, size: 'max' });
-    const property = fc.asyncProperty(sizes, sizes, frames, async (near, far, plan) => {
+    const property = fc.property(sizes, sizes, frames, async (near, far, plan) => {
       const sides = await openPair({ ...mode, ...near }, { ...mode, ...far });
       const sent = plan.map(([lane, byteLength], tag) => ({ lane, tag, bytes: pattern(byteLength, tag) }));
       for (const { lane, tag, bytes } of sent) for (const { reader } of sides) reader.send(lane, tag, bytes);

@@ -8,8 +8,6 @@ import { declaration, ES_PACKAGE, hostOf, IMPORTS, JAVASCRIPT, SUM, TYPESCRIPT }
 const REQUIRES = "const { Topology } = require('waterspout'); const { fromIterable } = require('waterspout/io');";
 const TYPESCRIPT_FOR_COMMONJS = `${IMPORTS}${declaration('__filename', ': number')}export default topology;`;
 const COMPILED_COMMONJS = transformSync(TYPESCRIPT_FOR_COMMONJS, { loader: 'ts', format: 'cjs' }).code;
-// That one version warns whenever CommonJS requires an ES module.
-const QUIET = process.version.startsWith('v22.12.') ? ['--disable-warning=ExperimentalWarning'] : [];
 const WITH_NEIGHBOUR = {
   'sum.ts': `import { Kind } from './kind.js'; if (Kind.Second !== 1) throw new Error('no enum'); ${TYPESCRIPT}`,
   'kind.ts': 'export enum Kind { First, Second }',
@@ -24,7 +22,7 @@ test.each([
   ['.ts in an ES package', { ...WITH_NEIGHBOUR, ...ES_PACKAGE }],
   ['.ts in a CommonJS package', { ...WITH_NEIGHBOUR, 'package.json': '{}' }],
 ])('waterspout run takes %s', async (_format, files) => {
-  const run = node([...QUIET, CLI, 'run', Object.keys(files)[0], '--threads=2'], { cwd: project(files)() });
+  const run = node([CLI, 'run', Object.keys(files)[0], '--threads=2'], { cwd: project(files)() });
   expect(await run.ended).toMatchObject({ ...SUM, stderr: '' });
 });
 

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { LATENCY_BUCKETS, latenciesSince, latencyBucketOf, percentileMs } from '../../src/metrics/latency.js';
 import { LatencySampler } from '../../src/metrics/latency-sampler.js';
@@ -27,9 +27,9 @@ function sample(trees, gapMs, latencyOf) {
   return { latencies: [...buckets], timed };
 }
 
-test('a percentile is never below the true one, and at most 9.1% above', () => {
+test('a percentile is never below the true one, and at most 9.1% above', async () => {
   const anyMs = fc.integer({ min: 1, max: 1e9 }).map((microseconds) => microseconds / 1000);
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(anyMs, { minLength: 1 }), fc.integer({ min: 1, max: 100 }), (all, percent) => {
       const exact = all.toSorted((one, other) => one - other)[Math.ceil((all.length * percent) / 100) - 1];
       const ratio = percentileMs(histogramOf(all), percent) / exact;

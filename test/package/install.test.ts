@@ -101,7 +101,7 @@ describe('the tarball', () => {
     const { project, prebuild } = await install('--ignore-scripts');
     rmSync(prebuild);
     const { status, stderr } = await attempt(project, ['npm', 'rebuild', 'waterspout'], noCompiler);
-    expect(stderr).toContain('takes a C++20 compiler, make and Python 3');
+    expect(stderr).toContain('takes a C++23 compiler, make and Python 3');
     expect(status).toBe(1);
   });
 });

@@ -21,10 +21,10 @@ const words = topology.bolt('split', {
 });
 topology.bolt('count', { inputs: [words.fieldsGrouping('word')], parallelism: 'auto', open: () => ({ execute() {} }) });
 await (await testTopology(topology, { threads: 2 })).finish();
+const pieces = compile.mock.calls.map(([code]) => code);
 
 /** The first piece of code that has all these parts. */
-const generated = (...parts) =>
-  compile.mock.calls.map(([code]) => code).find((code) => parts.every((part) => code.includes(part)));
+const generated = (...parts) => pieces.find((code) => parts.every((part) => code.includes(part)));
 
 test('the spout emits a line: a call on its own thread, unless the other thread is worth its while', () => {
   expect(generated('function emit', '"line"')).toMatchInlineSnapshot(`

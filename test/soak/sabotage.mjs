@@ -57,7 +57,7 @@ export async function request(folder, name, act, amount) {
   const stages = [path, `${path} taken`];
   writeFileSync(`${path} draft`, JSON.stringify([act, amount]));
   renameSync(`${path} draft`, path);
-  for (const endMs = Date.now() + PATIENCE_MS; stages.some(existsSync) && Date.now() < endMs; )
+  for (const endMs = Date.now() + PATIENCE_MS; stages.some(existsSync) && Date.now() < endMs;)
     await sleep(LOOK_EVERY_MS);
   for (const stage of stages) rmSync(stage, { force: true });
 }

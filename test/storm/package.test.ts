@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { unzipSync, zipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import { fromStorm, toStorm } from '../../src/storm/guest/values.js';
@@ -115,12 +115,12 @@ test('it merges Flux in, names what differs on Storm, and prints the command', a
   expect((await stormPackage(['small.mts', '--flux-jar', 'other.jar'], path())).stderr).toContain('lacks Flux');
 });
 
-test('any value travels as a scalar that Storm leaves alone', () => {
+test('any value travels as a scalar that Storm leaves alone', async () => {
   const kinds = { withBigInt: true, withDate: true, withMap: true, withSet: true, stringUnit: 'binary' } as const;
   const property = fc.property(fc.anything(kinds), (value) => {
     const sent = toStorm(value);
     expect(sent === null || typeof sent === 'boolean' || Number.isSafeInteger(sent) || sent.isWellFormed()).toBe(true);
     expect(fromStorm(JSON.parse(JSON.stringify(sent)))).toEqual(value);
   });
-  fc.assert(property, { seed: 7, numRuns: 300 });
+  await fc.assert(property, { seed: 7, numRuns: 300 });
 });

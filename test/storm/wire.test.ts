@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { pack, unpack } from 'msgpackr';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { parseJson, toJson } from '../../src/storm/wire/json.js';
@@ -33,11 +33,11 @@ describe.each([JsonSerializer, MsgpackSerializer])('%o', (Serializer) => {
   };
   const decode = (bytes, chunkBytes) => readAll(new Serializer(), bytes, chunkBytes);
 
-  test('carries any value, however the bytes are cut', () => {
+  test('carries any value, however the bytes are cut', async () => {
     const property = fc.property(value, fc.integer({ min: 1, max: 50 }), (tuple, chunkBytes) => {
       expect(decode(encode([{ tuple }]), chunkBytes)).toStrictEqual({ messages: [{ tuple }], strays: [] });
     });
-    fc.assert(property, SEEDED);
+    await fc.assert(property, SEEDED);
   });
 
   test('carries a typed array, and one with holes, as a list', () => {
@@ -61,13 +61,13 @@ describe.each([JsonSerializer, MsgpackSerializer])('%o', (Serializer) => {
   });
 });
 
-test('whole floats come back after a trip as plain numbers', () => {
+test('whole floats come back after a trip as plain numbers', async () => {
   const property = fc.property(fc.array(value), (given) => {
     const { values, floats } = unwrapFloats(given);
     expect(structuredClone(values)).toStrictEqual(values);
     expect(floats === null ? values : wrapFloats(values, floats)).toStrictEqual(given);
   });
-  fc.assert(property, SEEDED);
+  await fc.assert(property, SEEDED);
 });
 
 test('JSON numbers keep their kind', () => {

@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import { serialize } from 'node:v8';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { value } from '../../src/index.js';
 import { StateTable } from '../../src/task/state-table.js';
@@ -9,7 +9,7 @@ import { range } from '../support/scenario.mjs';
 
 const ODD_KEYS = ['', '0', 0, -0, 0n, 2n ** 70n, 0.5, Number.NaN, true, false, null, undefined, {}, [], Symbol(), test];
 
-test('it gives what a Map gives, also to an iterator that is under way', () => {
+test('it gives what a Map gives, also to an iterator that is under way', async () => {
   const key = fc.oneof(fc.constantFrom(...ODD_KEYS), fc.nat(60), fc.nat(60).map(String));
   const method = fc.constantFrom(
     'set',
@@ -42,7 +42,7 @@ test('it gives what a Map gives, also to an iterator that is under way', () => {
     });
     expect(ours).toEqual(theirs);
   });
-  fc.assert(property, { seed: 1, numRuns: 200 });
+  await fc.assert(property, { seed: 1, numRuns: 200 });
 });
 
 test('it holds many keys, and gives back the room of those that go', () => {

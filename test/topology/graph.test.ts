@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
 import { compileFunction } from 'node:vm';
 import { buildSync } from 'esbuild';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { graphOf } from '../../src/topology/build-graph.js';
 import { isTopology, Topology } from '../../src/topology/topology.js';
@@ -152,7 +152,7 @@ describe('stages', () => {
     expect(inCycle.map((edge) => `${edge.stream.component.id}>${edge.to.id}`)).toEqual(['pong>ping', 'ping>pong']);
   });
 
-  test('and downstream agree with a plain search, in any graph', () => {
+  test('and downstream agree with a plain search, in any graph', async () => {
     const leadsTo = (from, to, seen = new Set()) =>
       to.kind === 'bolt' &&
       !seen.has(to) &&
@@ -173,7 +173,7 @@ describe('stages', () => {
         expect(stream.component.stage ?? 0).toBeLessThanOrEqual(to.stage);
       }
     });
-    fc.assert(property, { seed: 1, numRuns: 300 });
+    await fc.assert(property, { seed: 1, numRuns: 300 });
   });
 
   test('are found in a cycle far longer than the call stack is deep', () => {

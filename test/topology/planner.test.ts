@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { resolveSettings } from '../../src/base/options.js';
 import { KEY_GROUPS } from '../../src/topology/plan.js';
@@ -102,7 +102,7 @@ test('refuses a topology that declares too many isolated tasks', () => {
   expect(refusal('INVALID_TOPOLOGY', () => planOf(graph, 2))).toContain('bolt "bolt1", which has 200');
 });
 
-test('key groups are dealt evenly, and alike to bolts of one size', () => {
+test('key groups are dealt evenly, and alike to bolts of one size', async () => {
   const property = fc.property(fc.integer({ min: 1, max: KEY_GROUPS }), (parallelism) => {
     const keyed = { by: 'fields', parallelism };
     const [spout, one, other, partial] = planOf(chain({}, keyed, keyed, { by: 'partialKey' }), 3).components;
@@ -112,7 +112,7 @@ test('key groups are dealt evenly, and alike to bolts of one size', () => {
     expect(unevenness(one.keyGroups, parallelism)).toBeLessThanOrEqual(1);
     expect(other.keyGroups.join()).toBe(one.keyGroups.join());
   });
-  fc.assert(property, { seed: 1, numRuns: 20, examples: [[1], [KEY_GROUPS]] });
+  await fc.assert(property, { seed: 1, numRuns: 20, examples: [[1], [KEY_GROUPS]] });
 });
 
 describe('in any graph', () => {

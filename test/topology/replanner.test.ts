@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { changeSettings, resolveSettings } from '../../src/base/options.js';
 import { graphOf } from '../../src/topology/build-graph.js';
@@ -46,7 +46,7 @@ const changes = fc.record(
   { requiredKeys: [] },
 );
 
-test('every plan is as even as a fresh one, and keeps the meaning of its ids', () => {
+test('every plan is as even as a fresh one, and keeps the meaning of its ids', async () => {
   const property = fc.property(fc.array(changes, { maxLength: 6 }), (sequence) => {
     let run = planned({ threads: 2 });
     for (const change of sequence) {
@@ -68,7 +68,7 @@ test('every plan is as even as a fresh one, and keeps the meaning of its ids', (
         expect(plan.tasks.filter((task) => task.executor === executor)).toHaveLength(1);
     }
   });
-  fc.assert(property, { seed: 10, numRuns: 200 });
+  await fc.assert(property, { seed: 10, numRuns: 200 });
 });
 
 /** How many of the tasks each of their threads has, most first. */
@@ -93,7 +93,7 @@ test('the threads that go on are those whose tasks cannot move', () => {
   expect(() => changed(spread, { threads: 0 })).toThrow(/end the thread of spout "source"/);
 });
 
-test('between any two numbers of tasks, only the key groups of those that come or go move', () => {
+test('between any two numbers of tasks, only the key groups of those that come or go move', async () => {
   const node = planned({}).graph.components[2];
   const tasks = fc.oneof(count, fc.integer({ min: 1, max: KEY_GROUPS }));
   const property = fc.property(tasks, tasks, (one, other) => {
@@ -104,5 +104,5 @@ test('between any two numbers of tasks, only the key groups of those that come o
     for (const owner of after) sizes[owner]++;
     expect(Math.max(...sizes) - Math.min(...sizes)).toBeLessThanOrEqual(1);
   });
-  fc.assert(property, { seed: 10, numRuns: 20 });
+  await fc.assert(property, { seed: 10, numRuns: 20 });
 });

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { graphOf } from '../../src/topology/build-graph.js';
 import { Topology } from '../../src/topology/topology.js';
 

@@ -137,7 +137,7 @@ export default scenarios(import.meta.url, {
           execute({ pid }) {
             if (pid !== process.pid) foreign++;
             // Slower than the spout, so that the idle tasks elsewhere are a temptation.
-            for (const until = performance.now() + 0.02; performance.now() < until; );
+            for (const until = performance.now() + 0.02; performance.now() < until;);
           },
           finish: () => note(context, 'foreign', foreign),
         };

@@ -89,5 +89,5 @@ function addSource(topology: Topology, { source, sources, isSkewed }: Design) {
 }
 
 function loopAt(id: number): void {
-  for (let left = id - 100; left === 0; ) left = burn(left, 0);
+  for (let left = id - 100; left === 0;) left = burn(left, 0);
 }

@@ -16,7 +16,7 @@ const { encode, decode } = FORMATS.binary;
 function converse(socket: Socket, { characters }: Params, add: (sample: Sample) => void): (sample: Sample) => void {
   const bytes = Buffer.alloc(ROW_BYTES + characters);
   const receiver = { add };
-  socket.setNoDelay().on('data', (chunk) => {
+  socket.setNoDelay().on('data', (chunk: Buffer) => {
     assert.equal(chunk.length, bytes.length);
     decode(chunk, 0, chunk.length, 1, receiver);
   });

@@ -24,7 +24,7 @@ export const measure = measureSamples<SocketParams & { characters: number }>({
     socket.connect(`tcp://127.0.0.1:${port}`);
     let sent = 0;
     const next = () => sampleOf(sent++);
-    for (const isOver = sendingTime(params); sent % 256 !== 0 || !isOver(); ) {
+    for (const isOver = sendingTime(params); sent % 256 !== 0 || !isOver();) {
       const message = Buffer.allocUnsafe(ROW_BYTES + params.characters);
       encode(message, 0, 1, next);
       await socket.send(message);

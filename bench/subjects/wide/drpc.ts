@@ -89,7 +89,7 @@ export async function keepCalling(params: DrpcParams & { port: number }): Promis
     const socket = connect({ port: params.port, host: '127.0.0.1', noDelay: true });
     socket.write(request);
     // A response is short enough to come in one piece.
-    return socket.on('data', (response) => {
+    return socket.on('data', (response: Buffer) => {
       if (!response.subarray(-ending.length).equals(ending)) throw new Error(`A wrong response: ${response}`);
       answered++;
       if (isOver) socket.destroy();

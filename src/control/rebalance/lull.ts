@@ -12,7 +12,7 @@ export async function lull(governor: Governor, polling: Polling): Promise<void> 
   const drain = () => settle(polling, {}, governor.run.graph.stages.length + SPARE_WAVES);
   await polling.ask((member) => member.change('pause'));
   await drain();
-  for (let fewest = Infinity, progressAt = 0; ; ) {
+  for (let fewest = Infinity, progressAt = 0; ;) {
     const holds = await polling.ask((member) => member.change('holds'));
     const count = holds.reduce((sum, hold) => sum + hold.count, 0);
     if (count < fewest) progressAt = governor.now();

@@ -1,6 +1,5 @@
 import { WaterspoutError } from '../../base/errors.js';
 import { messageOf } from '../../base/preview.js';
-import { deferred } from '../../base/promises.js';
 import type { Survey } from '../../executor/commands.js';
 import type { Run } from '../../task/runtime.js';
 import { taskLabel } from '../../topology/task-label.js';
@@ -22,7 +21,7 @@ export class Anchored {
 export class Trial {
   /** For the error, if the time runs out. */
   awaited = 'lost threads to come back';
-  private readonly abortion = deferred<never>();
+  private readonly abortion = Promise.withResolvers<never>();
   private reason: { readonly error: unknown } | null = null;
   private hasLost = false;
 

@@ -1,11 +1,9 @@
-import { type Deferred, deferred } from '../../base/promises.js';
-
 /** Wakes those who wait for something to change. They must look again at what it was. */
 export class Bell {
-  private waiting: Deferred<void> | null = null;
+  private waiting: PromiseWithResolvers<void> | null = null;
 
   wait(): Promise<void> {
-    this.waiting ??= deferred();
+    this.waiting ??= Promise.withResolvers<void>();
     return this.waiting.promise;
   }
 

@@ -1,6 +1,5 @@
 import { isIP } from 'node:net';
-import { promisify } from 'node:util';
-import { type API, Connection, ConnectionStatuses, loggers, ResponseError } from '@platformatic/kafka';
+import { type API, Connection, loggers, ResponseError } from '@platformatic/kafka';
 import type { Address } from '../../base/settings.js';
 import type { KafkaConnection } from '../connection-options.js';
 import { connectionError, KafkaError, refusal } from './errors.js';
@@ -15,7 +14,7 @@ export type Lane = keyof typeof REQUEST_TIMEOUTS_MS;
 
 interface Link {
   readonly connection: Connection;
-  readonly ready: Promise<void>;
+  readonly ready: ReturnType<Connection['connect']>;
 }
 
 /** One task's connections. Each is made when it is first needed, and dropped at its first fault. */
@@ -37,12 +36,6 @@ export class Connections {
   ): Promise<Response> {
     const broker = `${address.host}:${address.port}`;
     const key = `${lane} ${broker}`;
-    const known = this.links.get(key)?.connection;
-    // A broker refuses any request while a login is being renewed, and version 1 of the library would not wait.
-    if (known?.status === ConnectionStatuses.REAUTHENTICATING)
-      await promisify(known.ready)
-        .call(known)
-        .catch(() => this.drop(key, known));
     if (this.isClosed) throw new KafkaError('CLOSED', 'The task has closed');
     const link = this.links.get(key) ?? this.open(key, address, lane);
     try {
@@ -73,11 +66,7 @@ export class Connections {
     // Not from within the library's own handlers, which go on to use the socket.
     const drop = () => queueMicrotask(() => this.drop(key, connection));
     connection.on('error', drop).once('close', drop);
-    // The promises that version 2 makes by itself need Node 22.
-    const link = {
-      connection,
-      ready: promisify<string, number, void>(connection.connect).call(connection, host, port),
-    };
+    const link = { connection, ready: connection.connect(host, port) };
     this.links.set(key, link);
     return link;
   }

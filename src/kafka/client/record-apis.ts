@@ -1,6 +1,6 @@
 // Fetch and Produce, with record batches left as bytes. The library's own make an object of every field of a record.
 
-import { createAPI, produceV8, type Reader, Writer } from '@platformatic/kafka';
+import { type API, createAPI, produceV8, type Reader, Writer } from '@platformatic/kafka';
 import { messageOf } from '../../base/preview.js';
 import { KafkaError } from './errors.js';
 
@@ -16,9 +16,7 @@ const REPLICATION_TIMEOUT_MS = 20_000;
 
 /** Requests list partitions under their topics. */
 export function byTopic<Item extends { readonly topic: string }>(items: Iterable<Item>): [string, Item[]][] {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) groups.get(item.topic)?.push(item) ?? groups.set(item.topic, [item]);
-  return [...groups];
+  return [...Map.groupBy(items, ({ topic }) => topic)];
 }
 
 /** An array as it was before the protocol had compact lengths and tagged fields. */
@@ -118,7 +116,7 @@ function produceRequest(acks: number, partitions: readonly Outgoing[]): Writer {
   return writeByTopic(writer, partitions, ({ index, batch }) => writer.appendInt32(index).appendBytes(batch, false));
 }
 
-export const produceApi = createAPI<Parameters<typeof produceRequest>, produceV8.ProduceResponse>(
+export const produceApi: API<Parameters<typeof produceRequest>, produceV8.ProduceResponse> = createAPI(
   produceV8.api.key,
   produceV8.api.version,
   produceRequest,

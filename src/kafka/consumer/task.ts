@@ -62,7 +62,7 @@ export class ConsumerTask {
   }
 
   nextTuple(): Promise<void> | undefined {
-    for (this.handedOn = 0; this.handedOn === 0 && !this.out.full; ) {
+    for (this.handedOn = 0; this.handedOn === 0 && !this.out.full;) {
       if (!this.holdings.takeTurn(this.emitSome)) return this.holdings.arrival.wait();
     }
     return undefined;

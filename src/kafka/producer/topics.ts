@@ -61,7 +61,7 @@ export class Topics {
   /** Gives the broker's objection to the topic, if it has one. */
   private async ask(name: string): Promise<unknown> {
     if (this.cluster.leadersOf(name).length > 0) return undefined;
-    for (const outage = new Outage(this.context, this.timeoutMs); ; ) {
+    for (const outage = new Outage(this.context, this.timeoutMs); ;) {
       try {
         return (await this.cluster.lookUp([name]))[0];
       } catch (error) {

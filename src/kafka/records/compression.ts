@@ -1,4 +1,4 @@
-import zlib from 'node:zlib';
+import { gunzipSync, zstdDecompressSync } from 'node:zlib';
 import { compressionsAlgorithms, compressionsAlgorithmsByBitmask } from '@platformatic/kafka';
 import { messageOf } from '../../base/preview.js';
 import { KafkaError } from '../client/errors.js';
@@ -13,14 +13,14 @@ const JAVA_SNAPPY_HEADER_BYTES = 16;
 
 /** For gzip and zstd, which can make gigabytes of one batch. Snappy and LZ4 cannot expand that much. */
 const MAX_EXPANDED_BYTES = 256 * 2 ** 20;
-const { gunzipSync, zstdDecompressSync } = zlib as typeof zlib & { zstdDecompressSync: typeof zlib.gunzipSync };
 
 export function compressionNamed(name: keyof typeof compressionsAlgorithms): Compression {
-  return usable(compressionsAlgorithms[name]);
+  return compressionsAlgorithms[name];
 }
 
 export function decompress(id: number, bytes: Buffer): Buffer {
-  const compression = usable(compressionsAlgorithmsByBitmask[id]);
+  const compression = compressionsAlgorithmsByBitmask[id];
+  if (!compression) throw new KafkaError('UNSUPPORTED_COMPRESSION_TYPE', 'its compression is unknown');
   try {
     return expand(compression, bytes);
   } catch (error) {
@@ -38,16 +38,10 @@ function expand(compression: Compression, bytes: Buffer): Buffer {
     compression === compressionsAlgorithms.snappy && JAVA_SNAPPY.equals(bytes.subarray(0, JAVA_SNAPPY.length));
   if (!isFramed) return compression.decompressSync(bytes);
   const blocks: Buffer[] = [];
-  for (let at = JAVA_SNAPPY_HEADER_BYTES; at < bytes.length; ) {
+  for (let at = JAVA_SNAPPY_HEADER_BYTES; at < bytes.length;) {
     const start = at + 4;
     at = start + bytes.readUInt32BE(at);
     blocks.push(compression.decompressSync(bytes.subarray(start, at)));
   }
   return Buffer.concat(blocks);
-}
-
-function usable(compression: Compression | undefined): Compression {
-  if (compression?.available) return compression;
-  const problem = compression ? 'zstd needs Node 22.15 or later' : 'its compression is unknown';
-  throw new KafkaError('UNSUPPORTED_COMPRESSION_TYPE', problem);
 }

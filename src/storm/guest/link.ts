@@ -1,7 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { formatWithOptions } from 'node:util';
-import { deferred } from '../../base/promises.js';
 import type { Logger } from '../../index.js';
 import { JsonSerializer } from '../wire/json-serializer.js';
 import type { Message } from '../wire/serializer.js';
@@ -32,7 +31,7 @@ export class StormLink {
 
   /** `onGone` is called when Storm has let go of this process. */
   constructor(onGone: () => void) {
-    const greeting = deferred<Setup>();
+    const greeting = Promise.withResolvers<Setup>();
     this.setup = greeting.promise;
     this.handler = ({ pidDir, context }) => {
       process.stdin.pause();
@@ -43,7 +42,7 @@ export class StormLink {
       greeting.resolve(context as Setup);
     };
     const listener = { message: (message: Message) => this.handler(message), stray() {} };
-    process.stdin.on('data', (chunk) => this.serializer.read(chunk, listener)).on('end', onGone);
+    process.stdin.on('data', (chunk: Buffer) => this.serializer.read(chunk, listener)).on('end', onGone);
     process.stdout.on('error', onGone);
     process.on('SIGTERM', onGone).on('exit', this.flush);
   }

@@ -1,6 +1,5 @@
 import { amended } from '../../base/amended.js';
 import { isRecord } from '../../base/is-record.js';
-import { type Deferred, deferred } from '../../base/promises.js';
 import type { Fields, Held, Named, Spout, SpoutContext, SpoutDefinition, SpoutOut, Subscription } from '../../index.js';
 import { edgesOf } from '../description.js';
 import type { Message } from '../wire/serializer.js';
@@ -19,9 +18,9 @@ type Out = SpoutOut<Fields, Named, unknown>;
 export function stayAsSpout(stay: Stay): Promise<void> {
   const { link } = stay;
   const pending = new Map<unknown, Held>();
-  const outcome = deferred();
+  const outcome = Promise.withResolvers<void>();
   let outbox: object[] = [];
-  let room: Deferred<void> | null = null;
+  let room: PromiseWithResolvers<void> | null = null;
   let lastId = 0;
 
   stay.inner.bolt(STORM, {
@@ -42,7 +41,7 @@ export function stayAsSpout(stay: Stay): Promise<void> {
           need_task_ids: false,
         });
         if (outbox.length < EMITS_PER_NEXT) return undefined;
-        room = deferred();
+        room = Promise.withResolvers<void>();
         return room.promise;
       },
     }),

@@ -7,7 +7,7 @@ const KEY = /(?:^|,)\s*(?:async\s+)?(\w+)\s*(?=[#:,]|$)/g;
 
 /** Whether one object literal in this source has both `finish` and a way to execute. The task finds any other `finish`. */
 export function showsFinish(source: string): boolean {
-  for (let rest = source.replace(TEXT_OR_COMMENT, ''); ; ) {
+  for (let rest = source.replace(TEXT_OR_COMMENT, ''); ;) {
     const [group, bracket, members, assignment] = INNERMOST_BRACKETS.exec(rest) ?? [];
     if (group === undefined) return false;
     const keys = bracket === '{' && !assignment ? Array.from(members.matchAll(KEY), ([, key]) => key) : [];

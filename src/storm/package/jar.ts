@@ -52,7 +52,7 @@ async function bundle(module: string, external: readonly string[]): Promise<Uint
     write: false,
     format: 'esm',
     platform: 'node',
-    target: 'node20.19',
+    target: 'node26',
     external: ['waterspout', ...external],
     banner: { js: BANNER },
     logLevel: 'silent',

@@ -1,5 +1,4 @@
 import { preview } from '../../base/preview.js';
-import { type Deferred, deferred } from '../../base/promises.js';
 import type { BoltContext, Fields, Held, Named, TickOut } from '../../index.js';
 import type { Message } from '../wire/serializer.js';
 import { Backlog } from './backlog.js';
@@ -20,7 +19,7 @@ type Input = Held<Fields, Named>;
 export class BoltSession implements Session, Role {
   readonly child: Child;
   isFruitful = false;
-  private readonly starting = deferred();
+  private readonly starting = Promise.withResolvers<void>();
   readonly started = this.starting.promise;
   private readonly inputs = new Map<number, Input>();
   private readonly backlog = new Backlog();
@@ -28,8 +27,8 @@ export class BoltSession implements Session, Role {
   private lastTickId = 0;
   /** Inputs up to this id may have expired or been given up, so the child is free to name ones that we do not know. */
   private forgottenId = 0;
-  private room: Deferred<void> | null = null;
-  private caughtUp: Deferred<void> | null = null;
+  private room: PromiseWithResolvers<void> | null = null;
+  private caughtUp: PromiseWithResolvers<void> | null = null;
   private lastError = '';
 
   constructor(
@@ -49,7 +48,7 @@ export class BoltSession implements Session, Role {
     if (this.inputs.size > this.settings.maxUnsettled) this.giveUpOldest();
     this.sent(bytes);
     if (!this.backlog.isFull) return undefined;
-    this.room ??= deferred();
+    this.room ??= Promise.withResolvers<void>();
     return this.room.promise;
   }
 
@@ -110,7 +109,7 @@ export class BoltSession implements Session, Role {
     this.backlog.add(bytes);
     if (this.backlog.wantsMark) this.heartbeat();
     if (this.caughtUp !== null) return;
-    this.caughtUp = deferred();
+    this.caughtUp = Promise.withResolvers<void>();
     this.context.waitUntil(this.caughtUp.promise);
   }
 

@@ -47,6 +47,6 @@ function groupingOf({ grouping, fields = [] }: InputDescription): object {
 
 function nest(rows: readonly [outer: string, inner: string, value: unknown][]): Map<string, Map<string, unknown>> {
   const nested = new Map<string, Map<string, unknown>>();
-  for (const [outer, inner, value] of rows) nested.set(outer, (nested.get(outer) ?? new Map()).set(inner, value));
+  for (const [outer, inner, value] of rows) nested.getOrInsert(outer, new Map()).set(inner, value);
   return nested;
 }

@@ -18,7 +18,7 @@ export function inputReader(context: Context): (tuple: unknown, source: Source) 
     const tagged: Reader = (given) =>
       plain(isRecord(given) && tags.includes(given.from as string) ? given.tuple : given);
     const reader = tags.every((tag) => tag === undefined) ? plain : tagged;
-    readers.set(component, (readers.get(component) ?? new Map()).set(stream, reader));
+    readers.getOrInsert(component, new Map()).set(stream, reader);
   }
   return (tuple, { component, stream }) => readers.get(component)?.get(stream)?.(tuple) as unknown[];
 }

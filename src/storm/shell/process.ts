@@ -2,7 +2,6 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { deferred } from '../../base/promises.js';
 import type { ChildSettings } from './options.js';
 
 /** Between SIGTERM and SIGKILL. */
@@ -28,7 +27,7 @@ export class ChildProcess {
   constructor({ command: [program, ...args], cwd, env }: ChildSettings) {
     const { WATERSPOUT_SECRET: _secret, WATERSPOUT_ADMIN_TOKEN: _token, ...inherited } = process.env;
     const child = spawn(program, args, { cwd, env: { ...inherited, ...env }, detached: true });
-    const ending = deferred<string>();
+    const ending = Promise.withResolvers<string>();
     this.pipes = child;
     this.pid = child.pid;
     if (child.pid !== undefined) {

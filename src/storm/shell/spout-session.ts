@@ -1,6 +1,5 @@
 import { WaterspoutError } from '../../base/errors.js';
 import { preview } from '../../base/preview.js';
-import { type Deferred, deferred } from '../../base/promises.js';
 import { Queue } from '../../base/queue.js';
 import type { Context, Fields, Named, SpoutOut } from '../../index.js';
 import type { Message } from '../wire/serializer.js';
@@ -21,13 +20,13 @@ type Command = 'next' | 'ack' | 'fail' | 'activate' | 'deactivate';
 export class SpoutSession implements Session, Role {
   readonly child: Child;
   isFruitful = false;
-  private readonly starting = deferred();
+  private readonly starting = Promise.withResolvers<void>();
   readonly started = this.starting.promise;
   /** The first has been sent. */
   private readonly turns = new Queue<{
     readonly command: Command;
     readonly id: unknown;
-    readonly over: Deferred<void>;
+    readonly over: PromiseWithResolvers<void>;
   }>();
   private pending = 0;
   private isOver = false;
@@ -46,7 +45,7 @@ export class SpoutSession implements Session, Role {
   ask(command: Command, id: unknown = ''): Promise<void> | undefined {
     if (this.isOver || this.context.signal.aborted) return undefined;
     if (command === 'ack' || command === 'fail') this.pending--;
-    const over = deferred();
+    const over = Promise.withResolvers<void>();
     this.turns.push({ command, id, over });
     if (this.turns.length === 1) this.child.send({ command, id });
     return over.promise;

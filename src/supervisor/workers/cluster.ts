@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { packError } from '../../base/portable-error.js';
-import { deferred } from '../../base/promises.js';
 import type { Logger, Settings } from '../../base/settings.js';
 import type { CrewEvents } from '../../control/crew.js';
 import type { Epochs } from '../../control/epochs.js';
@@ -37,7 +36,7 @@ export class Cluster {
   readonly sockets: Sockets;
   private readonly workers = new Map<number, RemoteWorker>();
   private readonly figures = new Map<number, FigureReceiver>();
-  private readonly met = deferred();
+  private readonly met = Promise.withResolvers<void>();
   private running: { epochs: Epochs<Chartered>; links: LinkBook; coordinator: CrewEvents } | null = null;
   private hasStarted = false;
   private timeTeller: NodeJS.Timeout | undefined;

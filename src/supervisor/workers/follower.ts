@@ -1,7 +1,6 @@
 import { systemClock } from '../../base/clock.js';
 import { WaterspoutError } from '../../base/errors.js';
 import type { Change } from '../../base/options.js';
-import { deferred } from '../../base/promises.js';
 import type { Logger } from '../../base/settings.js';
 import { Collector, type Metrics } from '../../metrics/collector.js';
 import type { Reading } from '../../metrics/reading.js';
@@ -22,7 +21,7 @@ const REJOIN_PAUSE_MS = 100;
 export class Follower {
   private isStopping = false;
   private readonly sockets: Sockets;
-  private readonly started = deferred();
+  private readonly started = Promise.withResolvers<void>();
   private readonly aborter = new AbortController();
   private foreman: Foreman | null = null;
   /** The last one whose run has started. */

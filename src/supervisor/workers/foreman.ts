@@ -1,6 +1,6 @@
 import { packError, unpackError } from '../../base/portable-error.js';
 import { preview } from '../../base/preview.js';
-import { deferred, unlessCalled } from '../../base/promises.js';
+import { unlessCalled } from '../../base/promises.js';
 import type { Member } from '../../control/crew.js';
 import { Epochs } from '../../control/epochs.js';
 import type { Connection } from '../../link/socket-types.js';
@@ -41,8 +41,8 @@ export interface Posting {
  */
 export class Foreman {
   /** Every task of the run is open. */
-  readonly started = deferred();
-  readonly parted = deferred<Parting>();
+  readonly started = Promise.withResolvers<void>();
+  readonly parted = Promise.withResolvers<Parting>();
   /** Set once it has been briefed. */
   post: { readonly epochs: Epochs<Chartered>; readonly site: Site; lookout: Lookout } | null = null;
   private readonly conversation: Conversation<ToCoordinator>;

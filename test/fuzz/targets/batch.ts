@@ -1,6 +1,6 @@
 // Tuples with every type of field but `value`.
 
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import * as any from '../../codec/arbitraries.js';
 import { batchTarget } from '../batches.js';
 

@@ -1,7 +1,7 @@
 // Node parses the HTTP. Ours are the choice of protocol, the path, the charset and the arguments.
 
 import assert from 'node:assert/strict';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { functionsOf } from '../../../src/drpc/functions.js';
 import { Listener } from '../../../src/drpc/listener.js';
 import { checkDrpcOptions } from '../../../src/drpc/options.js';

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { DrpcError } from '../../../src/drpc/errors.js';
 import { outcomeFrame, readCall, unknownMethodFrame } from '../../../src/drpc/thrift-messages.js';
 import { FrameCutter } from '../../../src/drpc/thrift-wire.js';

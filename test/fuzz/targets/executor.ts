@@ -1,7 +1,7 @@
 // The frames between two executors: runs of tuples one way, and acks, grants and faults the other.
 // The threads of one process trust each other, so damage may throw anything. It must not hang or fill memory.
 
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { memoryOf } from '../../../src/codec/batch-layout.js';
 import { prepareRun } from '../../../src/control/prepare.js';
 import { Executor } from '../../../src/executor/executor.js';

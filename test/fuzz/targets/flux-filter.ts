@@ -1,6 +1,6 @@
 // Flux's substitution. An input is a properties file, and after SPLIT the text that it fills in.
 
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { substituter } from '../../../src/storm/flux/substitute.js';
 import { save } from '../files.js';
 

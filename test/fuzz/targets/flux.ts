@@ -1,6 +1,6 @@
 // A Flux file, from its bytes to its plan.
 
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { stringify } from 'yaml';
 import { readFlux } from '../../../src/storm/flux/read.js';
 import { FIELDS_CLASS, PARTIAL_KEY_CLASS } from '../../../src/storm/flux/streams.js';

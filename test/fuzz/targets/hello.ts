@@ -1,7 +1,7 @@
 // The first thing that a stranger says.
 
 import assert from 'node:assert/strict';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { decodeHello, encodeHello, findMismatch, PROTOCOL_VERSION } from '../../../src/link/hello.js';
 
 const MALFORMED = new Error('malformed hello');

@@ -1,6 +1,6 @@
 // The pattern that is learnt from a usual record. Whatever it matches, it must read as JSON.parse does.
 
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { JsonLayout } from '../../../src/base/json-layout.js';
 import { expectSame } from '../../codec/arbitraries.js';
 

@@ -1,6 +1,6 @@
 // A line of `jsonLines`, or a Kafka record's value.
 
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { recordParser } from '../../../src/base/json-record.js';
 
 const parse = recordParser({ text: 'string', big: 'bigint', bytes: 'bytes?', constructor: 'bigint?' });

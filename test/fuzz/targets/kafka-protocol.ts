@@ -1,7 +1,7 @@
 // What we read of Kafka's protocol ourselves: a subscription, an assignment and the answer to a fetch.
 
 import { Reader, Writer } from '@platformatic/kafka';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { KafkaError } from '../../../src/kafka/client/errors.js';
 import { fetchApi, writeList } from '../../../src/kafka/client/record-apis.js';
 import {

@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { crc32c } from '@platformatic/kafka';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { KafkaError } from '../../../src/kafka/client/errors.js';
 import { BatchWriter, NO_STAMP } from '../../../src/kafka/records/batch-writer.js';
 import { compressionNamed } from '../../../src/kafka/records/compression.js';
@@ -71,7 +71,7 @@ export default {
     const batches = sealed(bytes);
     offsetAfter(batches);
     const found = [];
-    for (const cursor = new RecordCursor(batches, 0, [{ producerId: -1, firstOffset: 2 }]); cursor.next(); ) {
+    for (const cursor = new RecordCursor(batches, 0, [{ producerId: -1, firstOffset: 2 }]); cursor.next();) {
       const { key, value, headers, timestamp, offset } = cursor;
       assert(Number.isFinite(offset) && Number.isFinite(timestamp));
       found.push({ key, value, headers, timestamp });

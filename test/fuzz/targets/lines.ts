@@ -1,7 +1,7 @@
 // The line cutter, in stripes and chunks. On any bytes it must agree with decoding them whole.
 
 import assert from 'node:assert/strict';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { BlockCutter } from '../../../src/io/block-cutter.js';
 import { Encoding } from '../../../src/io/encoding.js';
 import { LineCursor } from '../../../src/io/line-cursor.js';

@@ -1,8 +1,7 @@
 // A whole connection: the handshake, packets through C++ into the rings, and long frames put together from those.
 
 import assert from 'node:assert/strict';
-import fc from 'fast-check';
-import { deferred } from '../../../src/base/promises.js';
+import * as fc from 'fast-check';
 import { encodeHello } from '../../../src/link/hello.js';
 import { createSocketLink } from '../../../src/link/socket-link.js';
 import { HELLO, listen, pattern, Reader, settings } from '../../link/socket-helpers.mjs';
@@ -39,7 +38,7 @@ function packetsOf({ lane, tag, length, pieceBytes, packetBytes }): Buffer[] {
 
 class Refused extends Error {}
 
-let arrival = deferred();
+let arrival = Promise.withResolvers();
 const { port } = await listen(
   {},
   {
@@ -49,7 +48,7 @@ const { port } = await listen(
 );
 
 async function framesFrom(connection) {
-  const ending = deferred();
+  const ending = Promise.withResolvers();
   const socket = createSocketLink(settings(), RING_BYTES, (reason) => ending.reject(new Refused(reason)), {
     maxFrameBytes: MAX_FRAME_BYTES,
     onEnd: ending.resolve,
@@ -78,7 +77,7 @@ export default {
       words(END_PACKET, 0),
     ]),
   async read(bytes) {
-    arrival = deferred();
+    arrival = Promise.withResolvers();
     const hungUp = exchange(port, bytes);
     return arrival.promise.then(framesFrom).finally(() => hungUp);
   },

@@ -1,6 +1,6 @@
 // `value` fields, with objects both rare and so frequent that they travel by their shape.
 
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { value } from '../../../src/codec/fields.js';
 import * as any from '../../codec/arbitraries.js';
 import { batchTarget } from '../batches.js';

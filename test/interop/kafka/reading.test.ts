@@ -1,4 +1,3 @@
-import zlib from 'node:zlib';
 import { expect } from 'vitest';
 import { sorted } from '../../support/run.js';
 import { range, sleep } from '../../support/scenario.mjs';
@@ -35,18 +34,15 @@ test("a topic's own append times are the timestamps", async ({ java, topic, read
   await soon(() => got(run)).toMatchObject(await java.read(topic));
 });
 
-test('it reads each compression, or says what zstd needs', async ({ java, topic, read }) => {
+test('it reads each compression', async ({ java, topic, read }) => {
   await java.create(topic);
   const records = [...numbered(5000), { key: 'gone', value: null }];
   const write = (type) =>
     java.write(topic, records, { 'compression.type': type, 'batch.size': 500_000, 'linger.ms': 1000 });
-  for (const type of ['gzip', 'snappy', 'lz4']) await write(type);
+  for (const type of ['gzip', 'snappy', 'lz4', 'zstd']) await write(type);
   const run = await read();
-  await soon(() => got(run).length).toBe(3 * records.length);
+  await soon(() => got(run).length).toBe(4 * records.length);
   expect(got(run)).toEqual((await java.read(topic)).map((record) => ({ ...record, topic })));
-  await write('zstd');
-  if (zlib.zstdDecompressSync) await soon(() => got(run).slice(3 * records.length)).toMatchObject(records);
-  else await expect(run.app.done).rejects.toThrow(`partition 0 of "${topic}": zstd needs Node 22.15 or later`);
 });
 
 test('commits pass gaps, aborted records and a last marker, and no unacked record', async ({ java, topic, read }) => {

@@ -1,8 +1,7 @@
-import zlib from 'node:zlib';
 import { expect } from 'vitest';
 import { sorted } from '../../support/run.js';
 import { range } from '../../support/scenario.mjs';
-import { failureOf, numbered, numbersIn, soon, withKafka } from './support.js';
+import { numbered, numbersIn, soon, withKafka } from './support.js';
 
 const test = withKafka();
 const finished = async (starting) => {
@@ -62,11 +61,9 @@ for (const count of [12, 15]) {
 
 test('Java reads each compression', async ({ java, topic, write }) => {
   await java.create(topic);
-  const kinds = ['gzip', 'snappy', 'lz4', ...(zlib.zstdCompressSync ? ['zstd'] : [])];
+  const kinds = ['gzip', 'snappy', 'lz4', 'zstd'];
   for (const compression of kinds) await finished(write({ compression }, { count: 3000, padding: 500 }));
   expect(numbersIn(await java.read(topic))).toEqual(kinds.flatMap(() => range(3000)));
-  if (!kinds.includes('zstd'))
-    expect(await failureOf(write({ compression: 'zstd' }, { count: 1 }))).toMatch('Node 22.15');
 });
 
 test('a record that is refused fails alone, and the others keep their order', async ({ java, topic, write }) => {

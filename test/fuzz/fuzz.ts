@@ -50,14 +50,16 @@ export async function fuzz<Sample>(target: Target<Sample>): Promise<void> {
 
   const damages = fc.array(damageWith(target.tokens ?? []), { maxLength: 2 * DAMAGES_PER_SAMPLE, size: 'max' });
   const property = fc.property(target.samples, damages, trial);
+  /** Shrinking may have ended on an input that passes, so the smallest that fails is tried once more. */
+  async function onAllRunsComplete({ failed, counterexample }): Promise<void> {
+    if (!failed) return;
+    console.error(inspect(counterexample, { depth: 6, maxArrayLength: 20, maxStringLength: 200 }));
+    await trial(...counterexample);
+    throw new Error('It failed, and did not fail again');
+  }
+  const plugins = [() => ({ onAllRunsComplete })];
   do {
-    const { failed, counterexample } = await fc.check(property, { seed, numRuns: SAMPLES_PER_SEED });
-    if (failed) {
-      // Shrinking may have ended on an input that passes, so the smallest that fails is tried once more.
-      console.error(inspect(counterexample, { depth: 6, maxArrayLength: 20, maxStringLength: 200 }));
-      await trial(...counterexample);
-      throw new Error('It failed, and did not fail again');
-    }
+    await fc.assert(property, { seed, numRuns: SAMPLES_PER_SEED, plugins, noDefaultPlugins: true });
     seed++;
   } while (performance.now() < endMs);
   parentPort.postMessage(tally);

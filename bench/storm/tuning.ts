@@ -68,6 +68,9 @@ export function changesFor(shape: Shape): Record<string, Partial<Tuning>> {
     ...waiting,
     'larger batches and queues': { config: batches(shape, 4000, 131_072, 40_000) },
     'huge pages': { config: jvm(`${HEAP} -XX:+UseTransparentHugePages`) },
+    'huge pages and compact headers': {
+      config: jvm(`${HEAP} -XX:+UseTransparentHugePages -XX:+UseCompactObjectHeaders`),
+    },
     ...(countsWords(shape) && !shape.acked && { 'two tasks a bolt': { tasks: shape.tasks } }),
   };
 }

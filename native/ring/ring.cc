@@ -98,7 +98,11 @@ Ring Ring::format(std::span<std::byte> memory, uint32_t capacityBytes, const Fol
   }
 
   Seat* seat = firstSeat(memory);
-  for (const SeatSet waitsFor : whoWaitsForWhom(follows)) std::construct_at(seat++)->state.waitsFor = waitsFor;
+  for (const SeatSet waitsFor : whoWaitsForWhom(follows)) {
+    new (seat) Seat;
+    seat->state.waitsFor = waitsFor;
+    seat++;
+  }
   new (memory.data()) Header{kMagic, capacityBytes, static_cast<uint32_t>(follows.size())};
   return Ring(memory);
 }

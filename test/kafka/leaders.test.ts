@@ -1,4 +1,4 @@
-import { apiVersionsV3, metadataV12 } from '@platformatic/kafka';
+import { apiVersionsV3, metadataV12 } from '@platformatic/kafka/apis';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Cluster } from '../../src/kafka/client/cluster.js';
 import { Connections } from '../../src/kafka/client/connections.js';

@@ -18,7 +18,7 @@ public final class Broker {
     watch.setDaemon(true);
     watch.start();
     KafkaConfig config = KafkaConfig.fromProps(Utils.loadProps(args[0]), false);
-    if (!Files.exists(Path.of(config.getString("log.dirs"), "meta.properties"))) {
+    if (!Files.exists(Path.of(config.getList("log.dirs").getFirst(), "meta.properties"))) {
       String[] words = {
         "format", "--cluster-id", CLUSTER_ID, "--config", args[0], "--add-scram", args[1], "--add-scram", args[2]
       };

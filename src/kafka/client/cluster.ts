@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type API, apiVersionsV3, metadataV12 } from '@platformatic/kafka';
+import type { API } from '@platformatic/kafka';
+import { apiVersionsV3, metadataV12 } from '@platformatic/kafka/apis';
 import type { Address } from '../../base/settings.js';
 import { addressesIn, type KafkaConnection } from '../connection-options.js';
 import { Connections, type Lane } from './connections.js';

@@ -1,6 +1,7 @@
 // Fetch and Produce, with record batches left as bytes. The library's own make an object of every field of a record.
 
-import { type API, createAPI, produceV8, type Reader, Writer } from '@platformatic/kafka';
+import { type API, createAPI, type Reader, Writer } from '@platformatic/kafka';
+import { produceV8 } from '@platformatic/kafka/apis';
 import { messageOf } from '../../base/preview.js';
 import { KafkaError } from './errors.js';
 

@@ -1,4 +1,4 @@
-import { listOffsetsV7 } from '@platformatic/kafka';
+import { listOffsetsV7 } from '@platformatic/kafka/apis';
 import { messageOf } from '../../base/preview.js';
 import type { Context } from '../../index.js';
 import type { Cluster } from '../client/cluster.js';

@@ -1,5 +1,5 @@
+import type { API } from '@platformatic/kafka';
 import {
-  type API,
   findCoordinatorV4,
   heartbeatV4,
   joinGroupV7,
@@ -7,7 +7,7 @@ import {
   offsetCommitV8,
   offsetFetchV8,
   syncGroupV5,
-} from '@platformatic/kafka';
+} from '@platformatic/kafka/apis';
 import type { Address } from '../../base/settings.js';
 import type { SpoutContext } from '../../index.js';
 import type { Cluster } from '../client/cluster.js';

@@ -1,4 +1,4 @@
-import { initProducerIdV4 } from '@platformatic/kafka';
+import { initProducerIdV4 } from '@platformatic/kafka/apis';
 import type { BoltContext } from '../../index.js';
 import { Bell } from '../client/bell.js';
 import type { Cluster } from '../client/cluster.js';

@@ -15,6 +15,9 @@ import { OutputRelay, type OutputWriter } from './output-relay.js';
 import { type MemberCall, proxyMember, Questions, unpackReport } from './questions.js';
 import { type Briefing, type Message, MOST_UNREAD_REPORTS, type Order } from './thread-protocol.js';
 
+/** Half of Node's own. Tuples die young, so more would only cost memory. `--max-semi-space-size` overrides it. */
+const YOUNG_GENERATION_MB = 48;
+
 /** Starts each executor on a thread of this process. Their output goes to `writeOutput`, or to the process's own. */
 export function launchThreads(epochs: Epochs<Chartered>, writeOutput?: OutputWriter): Launch {
   return (executor, ends, events) =>
@@ -53,7 +56,10 @@ class Thread {
       name: `waterspout ${executor}`,
       workerData: briefing,
       argv: process.argv.slice(2),
-      resourceLimits: heapBytes === null ? {} : { maxOldGenerationSizeMb: heapBytes / 2 ** 20 },
+      resourceLimits: {
+        maxYoungGenerationSizeMb: YOUNG_GENERATION_MB,
+        ...(heapBytes !== null && { maxOldGenerationSizeMb: heapBytes / 2 ** 20 }),
+      },
     });
     this.worker.on('message', (message: Message) => this.receive(message));
     this.worker.on('error', (cause) => this.noteDeath(this.runningTask(), 'lost its thread', cause));

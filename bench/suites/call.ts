@@ -5,11 +5,10 @@ import type { FloodParams } from '../subjects/call/flood.js';
 import type { ServerParams } from '../subjects/call/http-server.js';
 import type { PoolParams } from '../subjects/call/pools.js';
 import type { RoundTripParams } from '../subjects/call/round-trips.js';
-import { describeTiming, type Timing } from '../subjects/shared/steady-rate.js';
+import { describeTiming, LATENCY_TIMING, type Timing } from '../subjects/shared/steady-rate.js';
 
 const TIMING: Timing = { warmUpMs: 1200, measureMs: 600 };
-const LATENCY_TIMING: Timing = { warmUpMs: 400, measureMs: 400 };
-const FLOOD_TIMING: Timing = { warmUpMs: 600, measureMs: 1200 };
+const FLOOD_TIMING: Timing = { warmUpMs: 1500, measureMs: 1200 };
 /** One long run, since p99.9 needs thousands of requests. */
 const SERVER_TIMING: Timing = { warmUpMs: 1500, measureMs: 3000 };
 const ONE_THREAD = 'Waterspout has the host and one thread, its default on two cores.';

@@ -3,20 +3,22 @@ import { type Case, OURS, type Subject } from '../harness/case.js';
 import { Corpus } from '../harness/corpus.js';
 import { launch, trial } from '../harness/launch.js';
 import { COMPILED, ROOT } from '../harness/paths.js';
+import { describeTiming, LATENCY_TIMING } from '../subjects/shared/steady-rate.js';
 import { settings } from './transport-settings.js';
 import { throughput } from './transport-throughput.js';
 import { delay, prepare, SAMPLES, TWO_WORKERS } from './transport-workload.js';
 
 const FROM_HOST = 'waterspout from the host';
 const over = ['node:net'];
+const RALLY = { ...SAMPLES, ...LATENCY_TIMING };
 
 const roundTrip: Case = {
   name: 'round trip of a lone tuple',
-  prepare: () => `Workers encrypt, and node:net does not. ${prepare()}`,
+  prepare: () => `Workers encrypt, and node:net does not. ${describeTiming(RALLY)}`,
   subjects: {
-    [OURS]: trial('sockets/rally-executors', SAMPLES),
-    [FROM_HOST]: trial('sockets/rally-host', SAMPLES),
-    'node:net': trial('sockets/rally-net', SAMPLES),
+    [OURS]: trial('sockets/rally-executors', RALLY),
+    [FROM_HOST]: trial('sockets/rally-host', RALLY),
+    'node:net': trial('sockets/rally-net', RALLY),
   },
   figures: {
     median: {

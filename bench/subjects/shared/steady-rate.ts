@@ -5,6 +5,9 @@ export interface Timing {
   readonly measureMs: number;
 }
 
+/** The compiler takes a core while it works, which would set the p99. */
+export const LATENCY_TIMING: Timing = { warmUpMs: 2500, measureMs: 600 };
+
 export function describeTiming({ warmUpMs, measureMs }: Timing): string {
   return `Every subject warms up for ${warmUpMs} ms, and is then measured for ${measureMs} ms.`;
 }

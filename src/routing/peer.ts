@@ -19,6 +19,7 @@ export class Peer implements FrameBody {
   private readonly notices = new Int32Array(NOTICES_PER_FRAME * NOTICE_WORDS);
   private readonly noticeBytes = Buffer.from(this.notices.buffer);
   private words = 0;
+  private hasRushed = false;
 
   constructor(
     readonly executor: number,
@@ -44,7 +45,7 @@ export class Peer implements FrameBody {
     this.words = at + NOTICE_WORDS;
     // A sender that is out of credit does nothing until it has its grant.
     if (this.words === notices.length || kind === Notice.grant) this.sendNotices();
-    if (kind === Notice.grant) this.link.transmit();
+    if (kind === Notice.grant && !this.hasRushed) this.rush();
   }
 
   sendData(tag: number, byteLength: number, body: FrameBody): void {
@@ -62,6 +63,7 @@ export class Peer implements FrameBody {
 
   flush(): void {
     const { link } = this;
+    this.hasRushed = false;
     this.sendNotices();
     link.control.sender.flush();
     link.data.sender.flush();
@@ -70,6 +72,12 @@ export class Peer implements FrameBody {
 
   copyTo({ bytes }: Memory, offset: number): void {
     copyInto(bytes, offset, this.noticeBytes, 0, this.words * 4);
+  }
+
+  /** Once between flushes. Where many tasks get a few tuples each, a write to the socket for every grant is most of the work. */
+  private rush(): void {
+    this.hasRushed = true;
+    this.link.transmit();
   }
 
   private sendNotices(): void {

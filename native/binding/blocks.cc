@@ -29,11 +29,6 @@ std::shared_ptr<Block> newBlock(Napi::Env env, Contents contents, size_t sizeByt
   }
 }
 
-// V8 asks whether young buffers add up to a scavenge only when it allocates a buffer itself. Without this, a thread
-// that makes no other garbage frees its blocks by full collections alone, which cost many times more and grow with its
-// heap.
-void offerScavenge(Napi::Env env) { Napi::ArrayBuffer::New(env, 1); }
-
 // One thread's ArrayBuffers over blocks. Each holds its block until it is collected, and with it all its subarrays.
 // V8 counts each one's length as external memory, so a block that comes again must get the one that it has.
 class Views : public std::enable_shared_from_this<Views> {
@@ -45,7 +40,6 @@ class Views : public std::enable_shared_from_this<Views> {
       const Napi::ArrayBuffer buffer = known->second->buffer.Value();
       if (!buffer.IsEmpty() && !buffer.IsDetached()) return buffer;
     }
-    offerScavenge(env);
     auto* view = new View{shared_from_this(), block, {}};
     napi_value created = nullptr;
     const napi_status status =

@@ -11,6 +11,7 @@ import {
 } from './batch-layout.js';
 import type { Escrow } from './blocks.js';
 import { copyBytes } from './copy-bytes.js';
+import { hastenScavenge } from './scavenge.js';
 
 /** A string cut from the text keeps its window alive, so this bounds what a kept string pins. */
 const TEXT_WINDOW_BYTES = 1024;
@@ -158,6 +159,7 @@ export class BatchReader {
   private parcel(): Buffer {
     const block = this.block();
     this.chargedBytes += block.byteLength;
+    hastenScavenge(block.byteLength);
     return Buffer.from(block);
   }
 

@@ -8,6 +8,7 @@ import type { BatchReader } from './batch-reader.js';
 import type { BatchWriter } from './batch-writer.js';
 import { asBuffer, copyBytes } from './copy-bytes.js';
 import { keepRegular } from './regulars.js';
+import { hastenScavenge } from './scavenge.js';
 
 const HANDLE = -1;
 
@@ -27,6 +28,7 @@ let blocks: WeakSet<ArrayBufferLike> | null = null;
 export function viewOfBlock(block: ArrayBuffer, byteOffset: number, length: number): Buffer {
   blocks ??= new WeakSet();
   blocks.add(block);
+  hastenScavenge(block.byteLength);
   return Buffer.from(block, byteOffset, length);
 }
 

@@ -1,4 +1,5 @@
 import { markAsUntransferable } from 'node:worker_threads';
+import { hastenScavenge } from './scavenge.js';
 
 /** Small copies share a slab, so this bounds what a kept Buffer pins. */
 const SLAB_BYTES = 8192;
@@ -10,7 +11,7 @@ let slabUsed = SLAB_BYTES;
 
 /** A Buffer of the receiver's own. */
 export function copyBytes(source: Uint8Array, start: number, length: number): Buffer {
-  const copy = length > SLAB_BYTES / 2 ? Buffer.allocUnsafeSlow(length) : cutFromSlab(length);
+  const copy = length > SLAB_BYTES / 2 ? ownBuffer(length) : cutFromSlab(length);
   copyInto(copy, 0, source, start, length);
   return copy;
 }
@@ -27,6 +28,11 @@ export function copyInto(target: Buffer, at: number, source: Uint8Array, start: 
       at,
       at + length,
     );
+}
+
+function ownBuffer(length: number): Buffer {
+  hastenScavenge(length);
+  return Buffer.allocUnsafeSlow(length);
 }
 
 function cutFromSlab(length: number): Buffer {

@@ -15,8 +15,8 @@ import { OutputRelay, type OutputWriter } from './output-relay.js';
 import { type MemberCall, proxyMember, Questions, unpackReport } from './questions.js';
 import { type Briefing, type Message, MOST_UNREAD_REPORTS, type Order } from './thread-protocol.js';
 
-/** Half of Node's own. Tuples die young, so more would only cost memory. `--max-semi-space-size` overrides it. */
-const YOUNG_GENERATION_MB = 48;
+/** A quarter of Node's own. Tuples die young, so more would only cost memory. `--max-semi-space-size` overrides it. */
+const YOUNG_GENERATION_MB = 24;
 
 /** Starts each executor on a thread of this process. Their output goes to `writeOutput`, or to the process's own. */
 export function launchThreads(epochs: Epochs<Chartered>, writeOutput?: OutputWriter): Launch {

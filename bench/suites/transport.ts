@@ -6,7 +6,7 @@ import { COMPILED, ROOT } from '../harness/paths.js';
 import { describeTiming, LATENCY_TIMING } from '../subjects/shared/steady-rate.js';
 import { settings } from './transport-settings.js';
 import { throughput } from './transport-throughput.js';
-import { delay, prepare, SAMPLES, TWO_WORKERS } from './transport-workload.js';
+import { delay, SAMPLES, TWO_WORKERS } from './transport-workload.js';
 
 const FROM_HOST = 'waterspout from the host';
 const over = ['node:net'];

@@ -10,6 +10,8 @@ export const NOTICES = 0;
 const FAULT = 1;
 
 const NOTICES_PER_FRAME = 1024;
+/** Where many tasks get a few tuples each, a write to the socket for every grant would be most of the work. */
+const RUSH_BYTES = 16 * 1024;
 
 /** One life of another executor, as this one sees it: the link to it, and the notices that are about to leave for it. */
 export class Peer implements FrameBody {
@@ -19,7 +21,8 @@ export class Peer implements FrameBody {
   private readonly notices = new Int32Array(NOTICES_PER_FRAME * NOTICE_WORDS);
   private readonly noticeBytes = Buffer.from(this.notices.buffer);
   private words = 0;
-  private hasRushed = false;
+  /** How much more must be granted before a grant is written at once. */
+  private untilRushBytes = 0;
 
   constructor(
     readonly executor: number,
@@ -45,7 +48,7 @@ export class Peer implements FrameBody {
     this.words = at + NOTICE_WORDS;
     // A sender that is out of credit does nothing until it has its grant.
     if (this.words === notices.length || kind === Notice.grant) this.sendNotices();
-    if (kind === Notice.grant && !this.hasRushed) this.rush();
+    if (kind === Notice.grant) this.rush(b);
   }
 
   sendData(tag: number, byteLength: number, body: FrameBody): void {
@@ -63,7 +66,7 @@ export class Peer implements FrameBody {
 
   flush(): void {
     const { link } = this;
-    this.hasRushed = false;
+    this.untilRushBytes = 0;
     this.sendNotices();
     link.control.sender.flush();
     link.data.sender.flush();
@@ -74,9 +77,10 @@ export class Peer implements FrameBody {
     copyInto(bytes, offset, this.noticeBytes, 0, this.words * 4);
   }
 
-  /** Once between flushes. Where many tasks get a few tuples each, a write to the socket for every grant is most of the work. */
-  private rush(): void {
-    this.hasRushed = true;
+  private rush(grantedBytes: number): void {
+    this.untilRushBytes -= grantedBytes;
+    if (this.untilRushBytes > 0) return;
+    this.untilRushBytes = RUSH_BYTES;
     this.link.transmit();
   }
 

@@ -15,7 +15,9 @@ interface Curve extends ChainParams {
 }
 
 const FOLDER = join(ROOT, 'docs/tuning');
-const TIMING = ['--runs=1', '--warm-up-ms=900', '--measure-ms=900'];
+const TIMING = ['--runs=1', '--measure-ms=900'];
+/** A function that is slow is called seldom, and so V8 takes longer to give it to its best compiler. */
+const WARM_UP_MS = { light: 900, heavy: 5000 };
 const TWO_WORKERS = ['--workers=2', '--threads=1'];
 const LOADS = 'params.rate=unlimited,100000';
 const rounds = roundsFor(10);
@@ -72,6 +74,7 @@ for (const name of names) {
     ...sweeps.map((sweep) => `--sweep=${sweep}`),
     ...flags,
     ...TIMING,
+    `--warm-up-ms=${params.rounds ? WARM_UP_MS.heavy : WARM_UP_MS.light}`,
   ]);
   console.log(`\n${params.title}\n${stdout}`);
 }

@@ -10,7 +10,7 @@ export async function plotLag(path: string, title: string, curves: ReadonlyMap<s
     backgroundColor: '#fff',
     textStyle: { fontFamily: 'sans-serif' },
     title: { text: title, left: 'center', top: 8, textStyle: { fontSize: 15 } },
-    legend: { bottom: 4, icon: 'roundRect', itemWidth: 14 },
+    legend: { bottom: 4, icon: 'roundRect', itemWidth: 14, itemGap: 36 },
     grid: { left: 80, right: 30, top: 70, bottom: 80 },
     xAxis: { type: 'value', name: 'Seconds', nameLocation: 'middle', nameGap: 28 },
     yAxis: { type: 'value', name: 'Records behind' },

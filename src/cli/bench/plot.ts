@@ -94,7 +94,7 @@ function chartOf(report: Report) {
       caption(THROUGHPUT, 'Tuples a second'),
       caption(LATENCY, `Latency in ms: ${latencyTitle}`),
     ],
-    legend: { show: !isSingle, bottom: 4, icon: 'roundRect', itemWidth: 14 },
+    legend: { show: !isSingle, bottom: 4, icon: 'roundRect', itemWidth: 14, itemGap: 36 },
     grid: PANELS.map((panel) => ({ ...panel, top: 88, bottom: isSingle ? 56 : 84 })),
     xAxis: PANELS.map((_, gridIndex) => ({
       gridIndex,

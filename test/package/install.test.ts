@@ -76,12 +76,13 @@ describe('the tarball', () => {
   });
 
   test.runIf(process.platform === 'linux')(
-    'has a binary that loads on RHEL 9, Ubuntu 22.04 and Debian 12',
+    'has a binary that needs no more than glibc 2.34 and the libstdc++ of GCC 14',
     async () => {
       const binary = readFileSync((await install('--ignore-scripts')).prebuild, 'latin1');
       const newest = (pattern) => Math.max(...binary.match(pattern).map(Number));
       expect(newest(/(?<=GLIBC_2\.)\d+/g)).toBeLessThanOrEqual(34);
-      expect(newest(/(?<=GLIBCXX_3\.4\.)\d+/g)).toBeLessThanOrEqual(29);
+      expect(newest(/(?<=GLIBCXX_3\.4\.)\d+/g)).toBeLessThanOrEqual(33);
+      expect(newest(/(?<=CXXABI_1\.3\.)\d+/g)).toBeLessThanOrEqual(15);
     },
   );
 

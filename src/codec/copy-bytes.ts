@@ -1,33 +1,27 @@
 import { markAsUntransferable } from 'node:worker_threads';
+import { View } from '../base/view.js';
 import { hastenScavenge } from './scavenge.js';
 
 /** Small copies share a slab, so this bounds what a kept Buffer pins. */
 const SLAB_BYTES = 8192;
 /** Up to here a loop beats the native call. */
-const LOOP_BYTES = 48;
+const LOOP_BYTES = 32;
+const { copy } = Buffer.prototype as Buffer;
 
 let slab = new ArrayBuffer(0);
 let slabUsed = SLAB_BYTES;
 
 /** A Buffer of the receiver's own. */
 export function copyBytes(source: Uint8Array, start: number, length: number): Buffer {
-  const copy = length > SLAB_BYTES / 2 ? ownBuffer(length) : cutFromSlab(length);
-  copyInto(copy, 0, source, start, length);
-  return copy;
+  const own = length > SLAB_BYTES / 2 ? ownBuffer(length) : cutFromSlab(length);
+  copyInto(own, 0, source, start, length);
+  return own;
 }
 
-/**
- * For memory that may be shared. There `set` and `copy` move a word at a time, or a byte if the two are not aligned
- * alike, which is up to 80 times slower than the one memcpy that `fill` makes of a pattern that covers its range.
- */
+/** Where memory is shared, `set` moves a word at a time, or a byte if the two are not aligned alike. `copy` does not. */
 export function copyInto(target: Buffer, at: number, source: Uint8Array, start: number, length: number): void {
   if (length <= LOOP_BYTES) for (let i = 0; i < length; i++) target[at + i] = source[start + i];
-  else
-    target.fill(
-      start === 0 ? source : new Uint8Array(source.buffer, source.byteOffset + start, length),
-      at,
-      at + length,
-    );
+  else copy.call(source, target, at, start, start + length);
 }
 
 function ownBuffer(length: number): Buffer {
@@ -42,9 +36,9 @@ function cutFromSlab(length: number): Buffer {
     // A receiver that transferred its Buffer would otherwise empty its neighbours' too.
     markAsUntransferable(slab);
   }
-  const copy = Buffer.from(slab, slabUsed, length);
+  const cut = new View(slab, slabUsed, length);
   slabUsed += (length + 7) & ~7;
-  return copy;
+  return cut;
 }
 
 /** The same bytes as a Buffer, with no copy. */

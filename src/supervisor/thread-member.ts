@@ -4,6 +4,7 @@ import { systemClock } from '../base/clock.js';
 import { packageRoot } from '../base/package-root.js';
 import { unpackError } from '../base/portable-error.js';
 import { messageOf } from '../base/preview.js';
+import { YOUNG_GENERATION_MB } from '../codec/scavenge.js';
 import type { Death, Launch, MemberEvents } from '../control/crew.js';
 import type { Epochs } from '../control/epochs.js';
 import type { LinkEnd } from '../link/ring-link.js';
@@ -14,9 +15,6 @@ import { entryForThread } from './node-flags.js';
 import { OutputRelay, type OutputWriter } from './output-relay.js';
 import { type MemberCall, proxyMember, Questions, unpackReport } from './questions.js';
 import { type Briefing, type Message, MOST_UNREAD_REPORTS, type Order } from './thread-protocol.js';
-
-/** A quarter of Node's own. Tuples die young, so more would only cost memory. `--max-semi-space-size` overrides it. */
-const YOUNG_GENERATION_MB = 24;
 
 /** Starts each executor on a thread of this process. Their output goes to `writeOutput`, or to the process's own. */
 export function launchThreads(epochs: Epochs<Chartered>, writeOutput?: OutputWriter): Launch {

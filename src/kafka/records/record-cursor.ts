@@ -1,4 +1,5 @@
 import { crc32c } from '@platformatic/kafka';
+import { View } from '../../base/view.js';
 import { KafkaError } from '../client/errors.js';
 import type { KafkaHeader } from '../record.js';
 import { decompress } from './compression.js';
@@ -10,8 +11,6 @@ export interface AbortedTransaction {
 }
 
 const NO_HEADERS: readonly KafkaHeader[] = Object.freeze([]);
-/** Makes a view in a fraction of the time that `subarray` takes, which asks the runtime for its memory each time. */
-const View: new (memory: ArrayBufferLike, at: number, length: number) => Buffer = (Buffer as never)[Symbol.species];
 
 const readInt64 = (bytes: Buffer, at: number) => bytes.readInt32BE(at) * 2 ** 32 + bytes.readUInt32BE(at + 4);
 

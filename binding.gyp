@@ -45,7 +45,14 @@
       "include_dirs": ["native", "<!(node -p \"require('node-addon-api').include_dir\")"],
       "cflags_cc!": ["-fno-exceptions", "-std=gnu++20"],
       "cflags_cc": ["-std=c++23", "-fvisibility=hidden"],
-      "conditions": [["OS=='linux'", { "ldflags": ["-Wl,-z,nodelete", "-Wl,--as-needed"] }]],
+      "conditions": [
+        ["OS=='linux'", { "ldflags": ["-Wl,-z,nodelete", "-Wl,--as-needed"] }],
+        # With a libstdc++ of its own, the addon loads on systems older than its compiler. Not every compiler has one to give.
+        [
+          "OS=='linux' and '/' in '<!(${CXX:-g++} -print-file-name=libstdc++.a)'",
+          { "ldflags": ["-static-libstdc++", "-Wl,--exclude-libs,ALL"] }
+        ]
+      ],
       "xcode_settings": {
         "CLANG_CXX_LANGUAGE_STANDARD": "c++23",
         "GCC_ENABLE_CPP_EXCEPTIONS": "YES",

@@ -28,7 +28,8 @@ export class BatchWriter {
   readonly shapes: object[] = [];
   readonly loans = new Loans();
   private capacity = FIRST_CAPACITY;
-  private text = '';
+  /** New with each batch, since V8 must note every young string that is stored in an old object such as this one. */
+  private text = { joined: '' };
   private textUnits = 0;
   private wide = false;
 
@@ -122,7 +123,7 @@ export class BatchWriter {
   rewind(at: number, size: number): void {
     this.at = at;
     this.textUnits = size - at;
-    this.text = this.text.slice(0, this.textUnits);
+    this.text = { joined: this.text.joined.slice(0, this.textUnits) };
     this.loans.rewind(at);
     if (this.shapes.length > 0) this.shapes.length = 0;
   }
@@ -130,7 +131,7 @@ export class BatchWriter {
   /** Ends the batch and returns its exact length, for `copyTo`. */
   seal(): number {
     this.loans.seal();
-    this.wide = this.textUnits > 0 && BEYOND_LATIN1.test(this.text);
+    this.wide = this.textUnits > 0 && BEYOND_LATIN1.test(this.text.joined);
     this.view.setInt32(ROW_BYTES_AT, this.at - ROWS_AT, true);
     this.view.setInt32(TEXT_UNITS_AT, this.textUnits, true);
     this.view.setInt32(WIDE_AT, this.wide ? 1 : 0, true);
@@ -139,7 +140,7 @@ export class BatchWriter {
 
   copyTo({ bytes }: Memory, offset: number): void {
     copyInto(bytes, offset, this.bytes, 0, this.at);
-    if (this.textUnits > 0) bytes.write(this.text, offset + this.at, this.wide ? 'utf16le' : 'latin1');
+    if (this.textUnits > 0) bytes.write(this.text.joined, offset + this.at, this.wide ? 'utf16le' : 'latin1');
   }
 
   reset(): void {
@@ -151,7 +152,7 @@ export class BatchWriter {
     const at = this.reserve(5);
     this.bytes[at] = IN_TEXT;
     this.view.setInt32(at + 1, value.length, true);
-    this.text += value;
+    this.text.joined += value;
     this.textUnits += value.length;
   }
 

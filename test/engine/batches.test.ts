@@ -6,11 +6,14 @@ import batches from './batches.mjs';
 
 const { everywhere } = testsOf(batches);
 const sizesOf = (run) => run.values('batch').map(({ length }) => length);
+/** A bolt's notes can arrive after those of the spout that it has acked to. */
+const batched = (run, count) => run.until(() => run.values('batch').flat().length >= count);
 const failed = (run) => sorted(run.values('fail').map(({ id }) => id));
 
 everywhere('a batch is what has arrived, up to maxSize, and waits for nothing', async ({ launch }) => {
   const run = await launch('sized', { params: { count: 1001, batch: { maxSize: 8 }, ends: false } });
   await run.noted('ack', 1001);
+  await batched(run, 1001);
   expect(run.values('batch').flat()).toEqual(range(1001));
   expect(Math.max(...sizesOf(run))).toBe(8);
   expect(await run.counts('store')).toMatchObject({ executed: 1001, acked: 1001 });
@@ -19,6 +22,7 @@ everywhere('a batch is what has arrived, up to maxSize, and waits for nothing', 
 everywhere('with lingerMs a batch waits until it is full, or the run stops', async ({ launch }) => {
   const run = await launch('sized', { params: { count: 250, batch: { maxSize: 100, lingerMs: 20_000 }, ends: false } });
   await run.noted('ack', 200);
+  await batched(run, 200);
   expect(await run.plateau('source', 'emitted')).toBe(250);
   expect(sizesOf(run)).toEqual([100, 100]);
   await run.app.stop({ timeoutMs: 10_000 });
@@ -28,6 +32,7 @@ everywhere('with lingerMs a batch waits until it is full, or the run stops', asy
 everywhere('a batch that never fills goes after lingerMs', async ({ launch }) => {
   const run = await launch('sized', { params: { count: 3, batch: { maxSize: 100, lingerMs: 30 }, ends: false } });
   await run.noted('ack', 3);
+  await batched(run, 3);
   expect(run.values('batch').flat()).toEqual([0, 1, 2]);
 });
 

@@ -12,7 +12,7 @@ import { messageOf } from '../base/preview.js';
 import type { Finding } from '../diagnosis/index.js';
 import { adviceFor } from '../diagnosis/rebalance-command.js';
 
-/** A diagnosis takes five to ten seconds. A change takes as long as the run's own deadline lets it. */
+/** A diagnosis takes five to nine seconds. A change takes as long as the run's own deadline lets it. */
 const DIAGNOSIS_TIMEOUT_MS = 30_000;
 
 export async function fetchFindings(address: string): Promise<Finding[]> {

@@ -7,7 +7,7 @@ import { suspicionsOf } from './rules/index.js';
 /** How much of the run a diagnosis goes by. */
 const DIAGNOSIS_MS = 5000;
 /** A task that stands still for less than this may only be in a long call. */
-const STUCK_MS = 10_000;
+const STUCK_MS = 9000;
 /** Those who ask within this time of each other share a reading, so many of them cost what one does. */
 const FRESH_MS = 250;
 const STEP_MS = 1000;
@@ -55,7 +55,7 @@ export class Watcher {
     throw new WaterspoutError('TIMEOUT', 'The run is rebalanced too often for any one plan to be watched');
   }
 
-  /** The most costly first. It takes five seconds, or ten if a task stands still, less what has been watched. */
+  /** The most costly first. It takes five seconds, or nine if a task stands still, less what has been watched. */
   async findings(): Promise<Finding[]> {
     let suspicions = suspicionsOf(await this.activity(DIAGNOSIS_MS));
     const isUnsure = () => suspicions.some(isStuck) && this.stuckForLong().length === 0;

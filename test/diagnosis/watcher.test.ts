@@ -82,17 +82,17 @@ const inOneCall = (fromSeconds, toSeconds) => (seconds) => {
 };
 const stuckIn = (findings) => findings.filter(({ kind }) => kind === 'stuck');
 
-test.each([5, 9])('a call of %i s is not stuck', async (seconds) => {
+test.each([5, 8])('a call of %i s is not stuck', async (seconds) => {
   const { watcher } = watch(inOneCall(0, seconds));
   await watcher.activity(5000);
   expect([stuckIn(await watcher.findingsSoFar()), stuckIn(await watcher.findings())]).toEqual([[], []]);
 });
 
-test.each([0, 3])('a call that begins at %i s is stuck ten seconds later', async (from) => {
+test.each([0, 3])('a call that begins at %i s is stuck nine seconds later', async (from) => {
   const { watcher } = watch(inOneCall(from, Infinity));
   await watcher.activity(5000 + from * 1000);
-  expect(stuckIn(await watcher.findings())).toMatchObject([{ evidence: expect.stringContaining('at least 10 s') }]);
-  expect(clock.nowMs).toBe(10_000 + from * 1000);
+  expect(stuckIn(await watcher.findings())).toMatchObject([{ evidence: expect.stringContaining('at least 9 s') }]);
+  expect(clock.nowMs).toBe(9000 + from * 1000);
 });
 
 test("a stuck task's stack is taken once, and follows its evidence", async () => {

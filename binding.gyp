@@ -50,7 +50,7 @@
         # With a libstdc++ of its own, the addon loads on systems older than its compiler. Not every compiler has one to give.
         [
           "OS=='linux' and '/' in '<!(${CXX:-g++} -print-file-name=libstdc++.a)'",
-          { "ldflags": ["-static-libstdc++", "-Wl,--exclude-libs,ALL"] }
+          { "ldflags": ["-static-libstdc++", "-Wl,--exclude-libs,ALL", "-Wl,-Bsymbolic", "-Wl,--gc-sections"] }
         ]
       ],
       "xcode_settings": {

@@ -76,13 +76,11 @@ describe('the tarball', () => {
   });
 
   test.runIf(process.platform === 'linux')(
-    'has a binary that needs no more than glibc 2.34 and the libstdc++ of GCC 14',
+    'has a binary that needs no more than glibc 2.34, and no libstdc++',
     async () => {
       const binary = readFileSync((await install('--ignore-scripts')).prebuild, 'latin1');
-      const newest = (pattern) => Math.max(...binary.match(pattern).map(Number));
-      expect(newest(/(?<=GLIBC_2\.)\d+/g)).toBeLessThanOrEqual(34);
-      expect(newest(/(?<=GLIBCXX_3\.4\.)\d+/g)).toBeLessThanOrEqual(33);
-      expect(newest(/(?<=CXXABI_1\.3\.)\d+/g)).toBeLessThanOrEqual(15);
+      expect(Math.max(...binary.match(/(?<=GLIBC_2\.)\d+/g).map(Number))).toBeLessThanOrEqual(34);
+      expect(binary).not.toContain('libstdc++.so');
     },
   );
 

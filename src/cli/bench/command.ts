@@ -32,7 +32,7 @@ export function benchCommand(): Command {
       'an option below, parallelism.COMPONENT or params.KEY, and its values; repeat it for every combination',
       sweepParser(settings),
     )
-    .option('--warm-up-ms <ms>', 'how long each run goes before it is measured', numberFrom(0), 1000)
+    .option('--warm-up-ms <ms>', 'how long each run goes before it is measured', numberFrom(0), 5000)
     .option('--measure-ms <ms>', 'how long it is then measured', numberFrom(1), 2000)
     .option('--runs <count>', 'runs of each setting, of which the median is reported', parseRuns, 3)
     .option('--patience-ms <ms>', 'how much longer a run may take to start and stop', numberFrom(1), 60_000)

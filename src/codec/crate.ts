@@ -14,15 +14,13 @@ interface Code {
 
 const codes = new WeakMap<Schema, Code>();
 
-function codeOf(schema: Schema): Code {
-  let code = codes.get(schema);
-  if (code !== undefined) return code;
+const codeOf = (schema: Schema): Code => codes.getOrInsertComputed(schema, compileCode);
+
+function compileCode(schema: Schema): Code {
   const source = new Source();
   const tuples = new TupleCode(schema, source);
   const write = block('function write(writer, tuple)', tuples.take('The tuple', Infinity), tuples.write());
-  code = source.compile<Code>(lines(write, `return { write, read: (reader) => (${tuples.read()}) };`));
-  codes.set(schema, code);
-  return code;
+  return source.compile<Code>(lines(write, `return { write, read: (reader) => (${tuples.read()}) };`));
 }
 
 export class Crate {

@@ -1,4 +1,11 @@
-import { crc32c, createRecordsBatch, murmur2 as libraryMurmur2, Reader, readRecordsBatch } from '@platformatic/kafka';
+import {
+  compressionsAlgorithms,
+  crc32c,
+  createRecordsBatch,
+  murmur2 as libraryMurmur2,
+  Reader,
+  readRecordsBatch,
+} from '@platformatic/kafka';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { NO_LEADER } from '../../src/kafka/client/cluster.js';
@@ -6,7 +13,7 @@ import { decodeAssignment, topicsIn } from '../../src/kafka/consumer/assignment.
 import { PartitionQueue } from '../../src/kafka/producer/partition-queue.js';
 import { murmur2, Partitioner } from '../../src/kafka/producer/partitioner.js';
 import { BatchWriter, NO_STAMP } from '../../src/kafka/records/batch-writer.js';
-import { compressionNamed, UNCOMPRESSED } from '../../src/kafka/records/compression.js';
+import { UNCOMPRESSED } from '../../src/kafka/records/compression.js';
 import { At } from '../../src/kafka/records/layout.js';
 import { offsetAfter, RecordCursor } from '../../src/kafka/records/record-cursor.js';
 import { range } from '../support/scenario.mjs';
@@ -44,7 +51,7 @@ function read(batches, from = 0) {
 test('any records come back as they were written, in each compression', async () => {
   const names = ['none', 'gzip', 'snappy', 'lz4', 'zstd'];
   const property = fc.property(records, fc.constantFrom(...names), (records, name) => {
-    const found = read(batchOf(records, 2 ** 40, compressionNamed(name)));
+    const found = read(batchOf(records, 2 ** 40, compressionsAlgorithms[name]));
     expect(found).toEqual(records.map((record, n) => ({ ...record, offset: 2 ** 40 + n })));
   });
   await fc.assert(property, { seed: 32, numRuns: 20 });
@@ -92,7 +99,7 @@ test.each([
 });
 
 test('a batch that expands without end is refused', () => {
-  const gzip = compressionNamed('gzip');
+  const gzip = compressionsAlgorithms.gzip;
   const compressSync = () => Buffer.concat(Array(257).fill(gzip.compressSync(Buffer.alloc(2 ** 20))));
   expect(() => read(batchOf([plain(1)], 0, { ...gzip, compressSync }))).toThrow('expands to more than 268435456 bytes');
 });

@@ -1,18 +1,11 @@
 // Throughput and latency side by side, over the first sweep, with a colour for each combination of the others.
 
-import { BarChart, LineChart, ScatterChart } from 'echarts/charts';
-import { GridComponent, LegendPlainComponent, TitleComponent } from 'echarts/components';
-import { init, use } from 'echarts/core';
-import { SVGRenderer } from 'echarts/renderers';
+import { COLOURS, LEGEND, svgOf } from './chart.js';
 import { isMeasured, type Measured, PERCENTILES, type Report, type Result } from './results.js';
 import { labelOf } from './sweep.js';
 import { formatFigure } from './table.js';
 
-use([BarChart, LineChart, ScatterChart, GridComponent, LegendPlainComponent, TitleComponent, SVGRenderer]);
-
 const SIZE = { width: 920, height: 400 };
-/** Okabe and Ito's, which people with a colour deficiency can tell apart. */
-const COLOURS = ['#0072b2', '#d55e00', '#009e73', '#cc79a7', '#e69f00', '#56b4e9', '#000000'];
 const PANELS = [
   { left: 70, width: 350 },
   { left: 535, width: 350 },
@@ -28,11 +21,7 @@ const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSig
 const isNumber = (text = '') => Number.isFinite(Number.parseFloat(text));
 
 export function plot(report: Report): string {
-  const chart = init(null, null, { renderer: 'svg', ssr: true, ...SIZE });
-  chart.setOption(chartOf(report));
-  const svg = chart.renderToSVGString();
-  chart.dispose();
-  return `${svg}\n`;
+  return svgOf(SIZE.width, SIZE.height, chartOf(report));
 }
 
 function chartOf(report: Report) {
@@ -79,9 +68,6 @@ function chartOf(report: Report) {
     textStyle: { fontSize: 12, fontWeight: 'normal' },
   });
   return {
-    animation: false,
-    backgroundColor: '#fff',
-    textStyle: { fontFamily: 'sans-serif' },
     title: [
       {
         text: topology,
@@ -94,7 +80,7 @@ function chartOf(report: Report) {
       caption(THROUGHPUT, 'Tuples a second'),
       caption(LATENCY, `Latency in ms: ${latencyTitle}`),
     ],
-    legend: { show: !isSingle, bottom: 4, icon: 'roundRect', itemWidth: 14, itemGap: 36 },
+    legend: { ...LEGEND, show: !isSingle },
     grid: PANELS.map((panel) => ({ ...panel, top: 88, bottom: isSingle ? 56 : 84 })),
     xAxis: PANELS.map((_, gridIndex) => ({
       gridIndex,

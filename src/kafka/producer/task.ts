@@ -1,7 +1,7 @@
+import { compressionsAlgorithms } from '@platformatic/kafka';
 import type { BoltContext, BoltOut, None } from '../../index.js';
 import type { KafkaBoltOptions } from '../bolt.js';
 import { Cluster } from '../client/cluster.js';
-import { compressionNamed } from '../records/compression.js';
 import { recordOf } from './outgoing.js';
 import { type Delivery, Sender } from './sender.js';
 import { Topics } from './topics.js';
@@ -24,7 +24,7 @@ export class ProducerTask<T> {
     const delivery = {
       acks: ACKS[acks],
       isIdempotent: idempotent,
-      compression: compressionNamed(compression),
+      compression: compressionsAlgorithms[compression],
       timeoutMs: options.deliveryTimeoutMs,
     };
     const cluster = await Cluster.open(options, typeof topic === 'string' ? [topic] : [], context.signal);

@@ -14,10 +14,6 @@ const JAVA_SNAPPY_HEADER_BYTES = 16;
 /** For gzip and zstd, which can make gigabytes of one batch. Snappy and LZ4 cannot expand that much. */
 const MAX_EXPANDED_BYTES = 256 * 2 ** 20;
 
-export function compressionNamed(name: keyof typeof compressionsAlgorithms): Compression {
-  return compressionsAlgorithms[name];
-}
-
 export function decompress(id: number, bytes: Buffer): Buffer {
   const compression = compressionsAlgorithmsByBitmask[id];
   if (!compression) throw new KafkaError('UNSUPPORTED_COMPRESSION_TYPE', 'its compression is unknown');

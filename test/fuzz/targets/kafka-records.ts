@@ -1,11 +1,10 @@
 // Record batches. Each is given a right checksum after its damage, as a faulty producer's would have.
 
 import assert from 'node:assert/strict';
-import { crc32c } from '@platformatic/kafka';
+import { compressionsAlgorithms, crc32c } from '@platformatic/kafka';
 import * as fc from 'fast-check';
 import { KafkaError } from '../../../src/kafka/client/errors.js';
 import { BatchWriter, NO_STAMP } from '../../../src/kafka/records/batch-writer.js';
-import { compressionNamed } from '../../../src/kafka/records/compression.js';
 import { At, Attribute } from '../../../src/kafka/records/layout.js';
 import { offsetAfter, RecordCursor } from '../../../src/kafka/records/record-cursor.js';
 
@@ -26,7 +25,7 @@ const batch = fc.record({
 
 /** Java puts each block of Snappy after its length, behind a mark and two version numbers. */
 function javaSnappy(records: Buffer): Buffer {
-  const blocks = [records.subarray(0, 5), records.subarray(5)].map(compressionNamed('snappy').compressSync);
+  const blocks = [records.subarray(0, 5), records.subarray(5)].map(compressionsAlgorithms.snappy.compressSync);
   const sized = blocks.flatMap((block) => [Buffer.from(Int32Array.of(block.length).buffer).reverse(), block]);
   return Buffer.concat([Buffer.from('\x82SNAPPY\0\0\0\0\x01\0\0\0\x01', 'latin1'), ...sized]);
 }
@@ -37,14 +36,14 @@ function javaSnappy(records: Buffer): Buffer {
  */
 const LATE_COMPRESSORS = {
   2: (records) =>
-    (records.length > 5 && records.length % 2 === 0 ? javaSnappy : compressionNamed('snappy').compressSync)(records),
-  3: compressionNamed('lz4').compressSync,
+    (records.length > 5 && records.length % 2 === 0 ? javaSnappy : compressionsAlgorithms.snappy.compressSync)(records),
+  3: compressionsAlgorithms.lz4.compressSync,
 };
 
 function encode({ records, compression }): Buffer {
   const writer = new BatchWriter(0);
   for (const each of records) writer.tryAppend(each, Infinity);
-  const codec = compressionNamed(compression);
+  const codec = compressionsAlgorithms[compression];
   return writer.finish(
     codec.bitmask in LATE_COMPRESSORS ? { ...codec, compressSync: (bytes) => bytes } : codec,
     NO_STAMP,

@@ -20,7 +20,7 @@ function showOverview(overview: Overview): void {
   if (document.body.classList.contains('stale')) tell('notice', null);
   document.body.classList.remove('stale');
   latest = overview;
-  hasStopped &&= activity.state === 'ended';
+  hasStopped &&= activity.state === 'stopping' || activity.state === 'ended';
   showHeading(activity, activity.state);
   showControls(activity.state);
   showTiles(activity);

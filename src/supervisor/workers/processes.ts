@@ -28,7 +28,7 @@ interface Child {
 }
 
 /** A process whose connection has ended is about to exit, or else is stuck. */
-const EXIT_MS = 200;
+const EXIT_MS = 1000;
 
 /** The worker processes that the host starts on its own machine. */
 export class Processes implements Staffing {

@@ -11,6 +11,7 @@ import { countsItself, isAside } from '../metrics/edge-counts.js';
 import { callTooLarge } from '../task/call-limits.js';
 import { Gate } from '../task/gate.js';
 import type { Route } from '../task/route.js';
+import type { Task } from '../task/task.js';
 import type { Edge, StreamNode } from '../topology/graph.js';
 import { nameOfStream } from '../topology/refusal.js';
 import { type Choice, type ChoiceScope, choiceCode, type EdgeWiring } from './choice-code.js';
@@ -36,7 +37,7 @@ export function compileRoute(
     'function emit(task, share, tuple, to)',
     tuples.take(nameOfStream(stream), settings.maxTupleBytes),
     ...edges.map(({ choice }) => choice.check ?? null),
-    isDirect && `${source.bind('checkDirect', directCheck(stream, wirings))}(to);`,
+    isDirect && `${source.bind('checkDirect', directCheck(stream, wirings))}(task, to);`,
     stream.component.kind === 'spout' && 'task.lastSize = size;',
     `if ((task.gate & ${Gate.full | Gate.sealed | Gate.diverted}) !== 0 && !task.admits(size, ${quote(stream.name)}, share, tuple, to))`,
     `  return ${source.bind('noTasks', NO_TASKS)};`,
@@ -123,17 +124,20 @@ function returnCode(edges: readonly { name: string; choice: Choice }[], source: 
   return lines('const ids = [];', ...pushes, 'return ids;');
 }
 
-function directCheck(stream: StreamNode, wirings: readonly EdgeWiring[]): (to: unknown) => void {
-  const ids = new Set<unknown>(wirings.flatMap(({ targets }) => targets.map(({ id }) => id)));
-  return (to) => {
-    if (ids.has(to)) return;
+function directCheck(stream: StreamNode, wirings: readonly EdgeWiring[]): (task: Task, to: unknown) => void {
+  const wired = new Set<unknown>(wirings.flatMap(({ targets }) => targets.map(({ id }) => id)));
+  return ({ run, gate }, to) => {
+    if (wired.has(to)) return;
+    const ids = stream.edges.flatMap((edge) => run.plan.components[edge.to.index].tasks.map(({ id }): unknown => id));
+    // A task that a rebalance brings in knows the next plan, while the route is still that of the last.
+    if (gate & Gate.diverted && ids.includes(to)) return;
     const problem =
       to === undefined
         ? 'has subscribers with directGrouping, so use emitDirect'
         : `has no direct subscriber with the task id ${preview(to)}`;
     throw new WaterspoutError(
       'INVALID_TUPLE',
-      `${nameOfStream(stream)} ${problem}. Their task ids are ${preview([...ids])}, as context.tasksOf gives them`,
+      `${nameOfStream(stream)} ${problem}. Their task ids are ${preview(ids)}, as context.tasksOf gives them`,
     );
   };
 }

@@ -40,7 +40,7 @@ const MOVED_TUPLE = 'an input that it has held since before a rebalance';
 /** Takes it all from the task. */
 export function packBolt(manifest: Manifest, next: Plan): BoltParcel[] {
   const { task, isLeaving, going } = manifest;
-  const heir = isLeaving && !task.diversion.isEmpty ? manifest.consignmentFor(heirOf(next, task.id).id) : null;
+  const heir = isLeaving && !task.diversion.isEmpty ? manifest.consignmentFor(heirOf(next, task.plan).id) : null;
   for (const input of manifest.needless) {
     task.inputs.ack(input);
     task.inputs.giveAway(input);

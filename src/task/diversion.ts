@@ -1,6 +1,6 @@
 import { type PackedShare, packShare, type Share, UNTRACKED, unpackShare } from '../ack/share.js';
 import type { Crate, openCrate } from '../codec/crate.js';
-import { heirOf } from '../topology/plan.js';
+import { heirOf, type Position, positionOf } from '../topology/plan.js';
 import { Gate } from './gate.js';
 import type { Route } from './route.js';
 import type { Task } from './task.js';
@@ -9,14 +9,14 @@ interface Diverted {
   readonly route: Route;
   readonly share: Share;
   readonly tuple: unknown;
-  readonly to: unknown;
+  readonly to: Position | null;
 }
 
 /** Its tuple is in a crate. */
 export interface PackedEmit {
   readonly stream: string;
   readonly share: PackedShare;
-  readonly to: unknown;
+  readonly to: Position | null;
 }
 
 /**
@@ -38,7 +38,7 @@ export class Diversion {
 
   add(route: Route, share: Share, tuple: object, to: unknown): void {
     share.references++;
-    this.emits.push({ route, share, tuple: route.snapshot(tuple), to });
+    this.emits.push({ route, share, tuple: route.snapshot(tuple), to: positionOf(this.task.run.plan, to) });
   }
 
   /** Sends what has waited, by the routes that there are now. */
@@ -49,7 +49,7 @@ export class Diversion {
     task.forgetOverflow();
     for (const { route, share, tuple, to } of this.emits.splice(0)) {
       try {
-        task.asRunning(() => route.emit(task, share, tuple, to === undefined ? to : heirOf(plan, to as number).id));
+        task.asRunning(() => route.emit(task, share, tuple, to === null ? undefined : heirOf(plan, to).id));
       } catch (cause) {
         const fault = task.faultIn('an emit that a rebalance had put off', cause);
         if (share === UNTRACKED) task.reportUnhandled(fault, 1, fault.message);

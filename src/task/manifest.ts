@@ -142,7 +142,7 @@ export class Manifest {
     const isRemoved = next.tasks[task.id - 1].executor === NOWHERE;
     for (const input of inputs) {
       const key = input.origin.keyOf?.(input.tuple);
-      const owner = ownerOf && key !== undefined ? ownerOf(key) : heirOf(next, task.id).id;
+      const owner = ownerOf && key !== undefined ? ownerOf(key) : heirOf(next, task.plan).id;
       if (isRemoved && edgeOf(input).grouping.kind === 'all') this.needless.push(input);
       else if (this.isLeaving || owner !== task.id) this.consignmentFor(owner).inputs.push(input);
     }

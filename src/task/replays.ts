@@ -1,6 +1,6 @@
 import { type Fault, failureOf } from '../ack/fault.js';
 import { Queue } from '../base/queue.js';
-import { heirOf } from '../topology/plan.js';
+import { heirOf, type Position, positionOf } from '../topology/plan.js';
 import type { Route } from './route.js';
 import type { SpoutTask } from './spout-task.js';
 
@@ -13,12 +13,13 @@ export class Attempt {
   dueAt = 0;
   /** Its spout gave it to `reject`, so there is nothing to try again. */
   isRejected = false;
+  /** The target of an `emitDirect`. */
+  to: Position | null = null;
 
   constructor(
     readonly id: unknown,
     readonly route: Route,
     readonly tuple: unknown,
-    readonly to: unknown,
   ) {}
 }
 
@@ -43,9 +44,10 @@ export class Replays {
 
   emitFirst(route: Route, tuple: unknown, to: unknown, id: unknown): readonly number[] {
     const kept = typeof tuple === 'object' && tuple !== null ? route.snapshot(tuple) : tuple;
-    const attempt = new Attempt(id, route, kept, to);
+    const attempt = new Attempt(id, route, kept);
     const taskIds = this.task.trees.emit(route, kept, to, attempt, false, this.task.callOf(id));
     attempt.bytes = this.task.lastSize;
+    attempt.to = positionOf(this.task.run.plan, to);
     return taskIds;
   }
 
@@ -78,7 +80,7 @@ export class Replays {
   emitNext(): void {
     const { trees, deadLetterRoute, run } = this.task;
     const attempt = this.shift();
-    const to = attempt.to === undefined ? undefined : heirOf(run.plan, attempt.to as number).id;
+    const to = attempt.to === null ? undefined : heirOf(run.plan, attempt.to).id;
     if (attempt.letter === null) attempt.number++;
     try {
       if (attempt.letter === null)

@@ -20,7 +20,7 @@ export class SpoutOut extends Out {
   reject(record: unknown, id: unknown, cause: unknown): void {
     const { task } = this;
     if (task.gate & Gate.sealed) throw task.stopped();
-    const attempt = Object.assign(new Attempt(id, task.defaultRoute, record, undefined), { isRejected: true });
+    const attempt = Object.assign(new Attempt(id, task.defaultRoute, record), { isRejected: true });
     task.cells[task.at + TaskCell.failed]++;
     task.cells[task.at + TaskCell.errored]++;
     task.trees.faults.push({ ticket: task.replays === null ? id : attempt, fault: task.faultOf(cause) });

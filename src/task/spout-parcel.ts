@@ -87,7 +87,7 @@ export function unpackSpout(task: SpoutTask, parcel: SpoutParcel, checkpoint: un
   const revive = (ticket: unknown) => {
     if (replays === null) return ticket;
     const { route, ...rest } = ticket as Omit<Attempt, 'route'> & { route: string };
-    return Object.assign(new Attempt(rest.id, task.routeNamed(route), rest.tuple, rest.to), rest);
+    return Object.assign(new Attempt(rest.id, task.routeNamed(route), rest.tuple), rest);
   };
   task.hasEnded = parcel.hasEnded;
   trees.table.unpack(parcel.table);

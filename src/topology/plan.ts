@@ -68,9 +68,16 @@ export function isKept(plan: Plan, { id, since }: Pick<TaskPlan, 'id' | 'since'>
   return plan.tasks[id - 1]?.since === since;
 }
 
-/** The task with this id or, if that has been removed, the one that takes over what it left. */
-export function heirOf(plan: Plan, taskId: number): TaskPlan {
-  const { component, index } = plan.tasks[taskId - 1];
+/** Names a task in every plan, as its id does not: a rebalance that is undone takes back the ids that it gave out. */
+export type Position = Pick<TaskPlan, 'component' | 'index'>;
+
+/** Of an `emitDirect`'s target that has been checked. Null for any other emit. */
+export function positionOf(plan: Plan, taskId: unknown): Position | null {
+  return taskId === undefined ? null : plan.tasks[(taskId as number) - 1];
+}
+
+/** The task in this position or, if there is none, the one that takes over what it left. */
+export function heirOf(plan: Plan, { component, index }: Position): TaskPlan {
   const { tasks } = plan.components[component];
   return tasks[index % tasks.length];
 }

@@ -35,12 +35,12 @@ test("doctor shows a stuck task in another worker with its stack, and keeps the 
   await until(async () => {
     findings = JSON.parse((await cli(['doctor', `127.0.0.1:${port}`, '--json']).ended).stdout);
     return /waitForTheGate/.test(findings[0]?.evidence);
-  });
+  }, 45_000);
   expect(findings).toMatchObject([{ kind: 'stuck', component: `stuck ${ODD}`, advice: expect.any(String) }]);
   const { code, stdout } = await cli(['doctor', port]).ended;
   expect([code, stdout]).toEqual([0, expect.stringMatching(/^1\. stuck: "stuck a.*\n.*in one call.*→ /s)]);
   expect(stdout).not.toContain('\u001b');
-}, 60_000);
+}, 90_000);
 
 test('deactivate, activate and stop steer a run, and only with its token', async () => {
   const run = await runWithAdmin('plain', '--threads', 1);

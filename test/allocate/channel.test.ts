@@ -2,7 +2,8 @@ import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { beforeEach, expect, test } from 'vitest';
 import { Channel } from 'waterspout/channel';
-import { collect, filled, isFilled, liveMebibytes, MIB } from './memory.mjs';
+import { collectAndFinalize } from '../support/resources.mjs';
+import { filled, isFilled, liveMebibytes, MIB } from './memory.mjs';
 
 const FIELDS = { n: 'number', payload: 'bytes' };
 
@@ -15,7 +16,7 @@ async function readAll(reader) {
   return tuples;
 }
 
-beforeEach(collect);
+beforeEach(collectAndFinalize);
 
 test('every reader gets the same memory, after the thread that wrote it has ended', async () => {
   const channel = new Channel(FIELDS, { readers: { first: [], second: ['first'] } });
@@ -45,7 +46,7 @@ test('what a reader leaves unread is freed', async () => {
   await once(writerThread(channel, 5), 'exit');
   expect(liveMebibytes()).toBe(5);
   for await (const _tuple of reader) break;
-  await collect();
+  await collectAndFinalize();
   expect(liveMebibytes()).toBeLessThanOrEqual(1);
 });
 
@@ -54,7 +55,7 @@ test('bytes are copied until every reader has opened, so that one who never come
   const [writer, early] = [channel.writer(), channel.reader('early')];
   writer.offer({ n: 7, payload: filled(7).subarray(0, 10) });
   await writer.close();
-  await collect();
+  await collectAndFinalize();
   expect(liveMebibytes()).toBe(0);
   const tuples = [{ n: 7, payload: Buffer.alloc(10, 7) }];
   expect(await Promise.all([early, channel.reader('late')].map(readAll))).toEqual([tuples, tuples]);

@@ -5,22 +5,13 @@ import { ROWS_AT } from '../../src/codec/batch-layout.js';
 import { BatchReader } from '../../src/codec/batch-reader.js';
 import { BatchWriter } from '../../src/codec/batch-writer.js';
 import { value } from '../../src/codec/fields.js';
-import { loadAddon } from '../../src/link/addon.js';
 import { allocate } from '../../src/link/allocate.js';
 import { edgeOf } from '../codec/edge.js';
-import { collect, liveMebibytes, MIB } from './memory.mjs';
+import { collectAndFinalize } from '../support/resources.mjs';
+import { ends } from './ends.js';
+import { liveMebibytes, MIB } from './memory.mjs';
 
-const { Escrow, newEscrowId } = loadAddon();
 const edge = edgeOf({ payload: 'bytes' });
-
-/** The two ends of a link between threads. */
-function ends() {
-  const id = newEscrowId();
-  const [writer, reader] = [new BatchWriter(), new BatchReader()];
-  writer.loans.escrows = [new Escrow(id, false)];
-  reader.escrow = new Escrow(id, true);
-  return { writer, reader };
-}
 
 test('a write that is rewound, or a batch that is dropped, holds nothing and is charged nothing', async () => {
   const { writer, reader } = ends();
@@ -35,10 +26,10 @@ test('a write that is rewound, or a batch that is dropped, holds nothing and is 
   withValue.write(writer, { payload: allocate(MIB), extra: 1 });
   const { weight } = writer;
   expect(() => withValue.write(writer, { payload: allocate(2 * MIB), extra })).toThrow('Not twice');
-  await collect();
+  await collectAndFinalize();
   expect([writer.weight, liveMebibytes()]).toEqual([weight, 1]);
   writer.reset();
-  await collect();
+  await collectAndFinalize();
   expect([writer.weight, liveMebibytes()]).toEqual([ROWS_AT, 0]);
   // The receiver's end has been there throughout, so it was not its going that freed them.
   expect(reader.escrow.withdraw(0)).toBeNull();
@@ -57,7 +48,7 @@ test('a block that comes back after a collection keeps its view for a while, and
   const views = [visit(), visit()];
   const kept = async () => {
     await sleep(0);
-    await collect();
+    await collectAndFinalize();
     return views.map((view) => view.deref() !== undefined);
   };
   expect(await kept()).toEqual([false, true]);
@@ -116,7 +107,7 @@ test('a damaged handle throws, or gives a view within its own block', async () =
 
 test('memory is zero-filled when it is used again', async () => {
   for (let count = 0; count < 8; count++) allocate(MIB).fill(9);
-  await collect();
+  await collectAndFinalize();
   for (const byteLength of [0, 1, MIB - 100, MIB])
     expect(allocate(byteLength).equals(Buffer.alloc(byteLength))).toBe(true);
 });

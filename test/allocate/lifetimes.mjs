@@ -1,6 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { allocate } from 'waterspout';
+import { collectAndFinalize } from '../support/resources.mjs';
 import {
   block,
   blockUntil,
@@ -14,7 +15,7 @@ import {
   scenarios,
   sleep,
 } from '../support/scenario.mjs';
-import { collect, filled, isFilled, liveMebibytes, MIB } from './memory.mjs';
+import { filled, isFilled, liveMebibytes, MIB } from './memory.mjs';
 
 const output = { n: 'number', payload: 'bytes' };
 
@@ -26,7 +27,7 @@ const check = ({ n, payload }) => isFilled(payload, n) || raise(`Payload ${n} wa
 
 /** Collects this thread's garbage for as long as the task lives. */
 async function keepCollecting({ signal }) {
-  while (!signal.aborted) await Promise.all([collect(), sleep(20)]);
+  while (!signal.aborted) await Promise.all([collectAndFinalize(), sleep(20)]);
 }
 
 export default scenarios(import.meta.url, {

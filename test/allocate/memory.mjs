@@ -1,10 +1,7 @@
 // What the tests of `allocate` use on any thread.
 
 import { createRequire } from 'node:module';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
 import { allocate } from 'waterspout';
 
 export const MIB = 1024 * 1024;
@@ -13,15 +10,6 @@ const addon = createRequire(import.meta.url)('node-gyp-build')(fileURLToPath(new
 
 /** Of the whole process, in which the tests of one file run one after another. */
 export const liveMebibytes = () => addon.liveBlockBytes() / MIB;
-
-/** Collects this thread's garbage, and lets the finalizers run. */
-export async function collect() {
-  setFlagsFromString('--expose-gc');
-  for (let round = 0; round < 2; round++) {
-    runInNewContext('gc')();
-    await nextTurn();
-  }
-}
 
 /** A fresh mebibyte that is `n` throughout. */
 export const filled = (n) => allocate(MIB).fill(n);

@@ -2,27 +2,15 @@
 
 import { expect, test } from 'vitest';
 import { ROWS_AT } from '../../src/codec/batch-layout.js';
-import { BatchReader } from '../../src/codec/batch-reader.js';
 import { BatchWriter } from '../../src/codec/batch-writer.js';
 import { value } from '../../src/codec/fields.js';
 import { SMALLEST_PARCEL_BYTES } from '../../src/codec/loans.js';
-import { loadAddon } from '../../src/link/addon.js';
 import { edgeOf } from '../codec/edge.js';
-import { collect, isFilled, liveMebibytes, MIB } from './memory.mjs';
+import { collectAndFinalize } from '../support/resources.mjs';
+import { ends } from './ends.js';
+import { isFilled, liveMebibytes, MIB } from './memory.mjs';
 
-const { Escrow, newEscrowId } = loadAddon();
 const edge = edgeOf({ payload: 'bytes' });
-
-/** A writer and its readers. One that has not come has no escrow. */
-function ends(haveCome = [true]) {
-  const ids = haveCome.map(newEscrowId);
-  const writer = new BatchWriter();
-  writer.loans.escrows = ids.map((id) => new Escrow(id, false));
-  const readers = ids.map((id, index) =>
-    Object.assign(new BatchReader(), { escrow: haveCome[index] ? new Escrow(id, true) : null }),
-  );
-  return { writer, readers, reader: readers[0] };
-}
 
 /** What each reader makes of the writer's one tuple. */
 function readEach(writer, readers) {
@@ -76,18 +64,18 @@ test.each([
   copies[0].fill(6);
   expect(copies.map((copy) => isFilled(copy, 5))).toEqual([false, true, true]);
   copies.length = 0;
-  await collect();
+  await collectAndFinalize();
   expect(liveMebibytes()).toBe(0);
 });
 
 test('those of a batch that is dropped, or whose receiver goes, are freed', async () => {
   const { writer, reader } = ends();
-  await collect();
+  await collectAndFinalize();
   for (const drop of [() => writer.reset(), () => writer.seal() && reader.escrow.abandon()]) {
     edge.write(writer, { payload: Buffer.alloc(MIB) });
     expect(liveMebibytes()).toBe(1);
     drop();
-    await collect();
+    await collectAndFinalize();
     expect(liveMebibytes()).toBe(0);
   }
 });

@@ -1,8 +1,8 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { CLI, linesOf, node, project, ROOT } from '../cli/processes.js';
+import { isAlive } from '../support/resources.mjs';
 
 const PACED = join(ROOT, 'test/bench-command/paced.mjs');
 const QUICK = ['--runs=1', '--warm-up-ms=20', '--measure-ms=100'];
@@ -41,10 +41,10 @@ test('a sweep gives a table, JSON and a plot, and none of what the topology prin
 });
 
 test.each(['--threads=0', '--threads=2', '--workers=2'])('a topology that never ends is stopped: %s', async (flag) => {
-  const { code, stdout } = await bench(flag, '--measure-ms=700', '--json=-').ended;
+  const { code, stdout } = await bench(flag, '--measure-ms=1500', '--json=-').ended;
   const [{ runs, tuplesPerSecond, p50Ms }] = JSON.parse(stdout).results;
   expect({ code, runs }).toMatchObject({ code: 0, runs: [{ ended: false }] });
-  expect(runs[0].measuredMs).toBeGreaterThan(690);
+  expect(runs[0].measuredMs).toBeGreaterThan(1490);
   expect(tuplesPerSecond * p50Ms).toBeGreaterThan(0);
 });
 
@@ -80,9 +80,7 @@ test('a process that a task has started does not outlive its run', async () => {
   const log = project({})('log');
   await bench('--param=trouble=child', '--param=count=1', ...UNTIL_THE_END, '--log', log).ended;
   const { child } = opened(log)[1];
-  // An orphan may stay listed until somebody reaps it.
-  const state = () => spawnSync('ps', ['-o', 'stat=', '-p', child], { encoding: 'utf8' }).stdout.trim();
-  await expect.poll(state, { timeout: 5000 }).toMatch(/^(Z.*)?$/);
+  await expect.poll(() => isAlive(child), { timeout: 10_000 }).toBe(false);
 }, 60_000);
 
 test('it takes a Flux file, with its flags', async () => {

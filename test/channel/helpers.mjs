@@ -2,11 +2,12 @@
 
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
+import { range } from '../support/scenario.mjs';
 
 export const FIELDS = { writer: 'int32', id: 'int32', text: 'string' };
 
 export const tupleOf = (id, writer = 0) => ({ writer, id, text: 'x水'.slice(0, 1 + (id % 2)).repeat(id % 19) });
-export const range = (length) => Array.from({ length }, (_, index) => index);
+export { range };
 export const tuples = (count, writer = 0) => range(count).map((id) => tupleOf(id, writer));
 
 export async function offerAll(writer, all) {

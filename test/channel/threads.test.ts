@@ -3,11 +3,10 @@ import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
 import { describe, expect, test } from 'vitest';
 import { Channel } from 'waterspout/channel';
 import { refusal } from '../codec/edge.js';
+import { collectGarbage } from '../support/resources.mjs';
 import { collect, FIELDS, fill, flood, range, sendAll, startThread, tupleOf, tuples } from './helpers.mjs';
 
 describe.each(['adaptive', 'spin', 'park'])('waiting by %s', (wait) => {
@@ -53,10 +52,9 @@ test('a follower sees a tuple only after all its leaders have finished with it',
 });
 
 test('a channel outlives the thread that made it', async () => {
-  setFlagsFromString('--expose-gc');
   const maker = startThread('make', { count: 1000 });
   const [handle] = await Promise.all([maker.answer, once(maker, 'exit')]);
-  runInNewContext('gc')();
+  collectGarbage();
   const channel = Channel.open(handle);
   const [{ seen }] = await Promise.all([collect(channel.reader()), sendAll(channel.writer(), tuples(100_000, 1))]);
   const byWriter = seen.toSorted((one, other) => one.writer - other.writer);

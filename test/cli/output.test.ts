@@ -1,9 +1,9 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import * as fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { LineBuffer } from '../../src/supervisor/output-lines.js';
-import { fixture, linesOf, node, project, shell, waterspoutRun } from './processes.js';
+import { fixture, lastNumberIn, linesOf, node, project, shell, waterspoutRun } from './processes.js';
 
 test('a line buffer gives back exactly what it was given, cut only after the last newline', async () => {
   const text = fc.string({ unit: fc.constantFrom(...'a\né😀') });
@@ -49,7 +49,7 @@ test.each([0, 2])('a million lines wait for a stalled reader, then arrive whole 
   run.child.stdout.pause();
   await vi.waitUntil(() => existsSync(`${note}0`), { timeout: 20_000 });
   await setTimeout(1000);
-  expect(Number(readFileSync(`${note}0`, 'utf8'))).toBeLessThan(100_000);
+  expect(lastNumberIn(`${note}0`)).toBeLessThan(100_000);
 
   run.child.stdout.resume();
   const { code, stdout } = await run.ended;

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -11,6 +11,7 @@ export const CLI = join(ROOT, 'dist/cli.js');
 
 export const fixture = (name) => join(ROOT, 'test/cli/fixtures', name);
 export const linesOf = (text) => text.split('\n').slice(0, -1);
+export const lastNumberIn = (path) => Number(linesOf(readFileSync(path, 'utf8')).at(-1) ?? 0);
 
 /** A child process that ends with the test. `ended` gives its exit and all that it printed. */
 export function launch(command, args, options = {}) {

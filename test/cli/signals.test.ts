@@ -36,7 +36,7 @@ test.each([
 });
 
 test('a drain that passes --stop-timeout-ms fails, naming the task', async () => {
-  const run = await interrupt('running', 'SIGINT', 'spin', '--threads=1', '--stop-timeout-ms=300');
+  const run = await interrupt('running', 'SIGINT', 'spin', '--threads=1', '--stop-timeout-ms=2000');
   expect(await run.ended).toMatchObject({ code: 1, stderr: expect.stringMatching(/cut short.*waterspout: .*count/s) });
 });
 

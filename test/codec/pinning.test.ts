@@ -1,23 +1,12 @@
-import { setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
 import { expect, test } from 'vitest';
 import { value } from '../../src/codec/fields.js';
+import { liveHeapBytes } from '../support/resources.mjs';
 import { edgeOf } from './edge.js';
-
-setFlagsFromString('--expose-gc');
-const collectGarbage = runInNewContext('gc');
 
 const BATCHES = 3000;
 const BATCH_UNITS = 4096;
 /** The headers of a string and of its window, and the noise of measuring a heap. */
 const SLACK_BYTES = 256;
-
-function heapBytes() {
-  // What only weak tables and finalizers held takes a second round.
-  collectGarbage();
-  collectGarbage();
-  return process.memoryUsage().heapUsed;
-}
 
 test.each([
   ['short', 'x'.repeat(12), 0],
@@ -28,10 +17,10 @@ test.each([
   const edge = edgeOf({ x: 'string' });
   const tuples = new Array(Math.ceil(BATCH_UNITS / x.length)).fill({ x });
   const kept = Array.from({ length: BATCHES }, () => edge.send(tuples)[3].x);
-  const held = heapBytes();
+  const held = liveHeapBytes();
   kept.fill(x);
   // Measured as what letting go of them frees, so that code compiled on the way does not count.
-  expect((held - heapBytes()) / BATCHES).toBeLessThan(pinnedBytes + x.length + SLACK_BYTES);
+  expect((held - liveHeapBytes()) / BATCHES).toBeLessThan(pinnedBytes + x.length + SLACK_BYTES);
 });
 
 test.each([1, 100, 4096, 4097, 100_000])('%i kept bytes pin at most 8 KiB, and no shared memory', (length) => {

@@ -3,11 +3,14 @@ import { serveStarted, TOKEN } from '../admin/serve.js';
 import { chromiumPath, launchChromium } from './browser.js';
 import scenarios, { MARKUP } from './scenarios.mjs';
 
+/** The first figures of an epoch may be of so short a time that they are 0. */
+const textSoon = (locator) => expect.poll(() => locator.textContent(), { timeout: 20_000 });
+
 describe.skipIf(chromiumPath === undefined)('in Chromium', { timeout: 60_000 }, () => {
   let browser = null;
   beforeAll(async () => {
     browser = await launchChromium();
-  }, 60_000);
+  });
   afterAll(() => browser.close());
 
   async function open(scenario, admin = {}, context = {}) {
@@ -35,8 +38,8 @@ describe.skipIf(chromiumPath === undefined)('in Chromium', { timeout: 60_000 }, 
       `${MARKUP} bolt`,
       '__proto__',
     ]);
-    expect(await page.locator('.rate text').first().textContent()).toMatch(/^[1-9]/);
-    expect(await page.locator('#latency .u-value').nth(1).textContent()).toMatch(/\d .?s$/);
+    await textSoon(page.locator('.rate text').first()).toMatch(/^[1-9]/);
+    await textSoon(page.locator('#latency .u-value').nth(1)).toMatch(/\d .?s$/);
     expect([await page.locator('img').count(), await page.title()]).toEqual([0, 'markup · Waterspout']);
     expect([...new Set(requests)]).toEqual([url, `${url}overview`]);
     expect(problems).toEqual([]);
@@ -109,8 +112,8 @@ describe.skipIf(chromiumPath === undefined)('in Chromium', { timeout: 60_000 }, 
     expect([bodies.at(-1), run.app.threads]).toEqual(['{"threads":2,"parallelism":{"__proto__":3}}', 2]);
     expect(await page.locator('.node', { hasText: '__proto__' }).textContent()).toContain('bolt ×3');
     expect(await page.locator('#load tbody tr:last-child g').count()).toBe(3);
-    expect(await page.locator('.tile b').first().textContent()).toMatch(/^[1-9]/);
-    expect(await page.locator('#throughput .u-value').nth(1).textContent()).toMatch(/^[1-9]/);
+    await textSoon(page.locator('.tile b').first()).toMatch(/^[1-9]/);
+    await textSoon(page.locator('#throughput .u-value').nth(1)).toMatch(/^[1-9]/);
     await press('Rebalance');
     expect(await values()).toEqual(['2', '0', '1', '3']);
     expect([await page.locator('img').count(), await page.getByRole('alert').count(), problems]).toEqual([0, 0, []]);

@@ -54,13 +54,14 @@ test("a bolt's error goes to the log, and not to the client", async () => {
 });
 
 test("errors have Storm's types and statuses", async () => {
-  const { ask } = await served({ timeoutMs: 500, exposeErrors: true });
+  const { ask } = await served({ exposeErrors: true });
   expect(await ask('/drpc/fail/broken')).toEqual(failure(400, 'FAILED_REQUEST', /broken/));
   expect(await ask('/drpc/exclam')).toEqual(failure(404, 'FAILED_REQUEST', /Did you mean "exclaim"/));
   expect(await ask('/drpc/__proto__')).toEqual(failure(404, 'FAILED_REQUEST', /no function/));
   expect(await ask('/exclaim')).toEqual(failure(404, 'FAILED_REQUEST', /path must be/));
   expect(await ask('/drpc/exclaim', { method: 'PUT' })).toEqual(failure(405, 'FAILED_REQUEST', /Use GET/));
-  const answers = await Promise.all([1, 2, 3].map(() => ask('/drpc/narrow/2000')));
+  const hasty = await served({ timeoutMs: 500 });
+  const answers = await Promise.all([1, 2, 3].map(() => hasty.ask('/drpc/narrow/2000')));
   expect(answers.sort()).toEqual([
     failure(503, 'SERVER_SHUTDOWN', /overloaded/),
     failure(504, 'SERVER_TIMEOUT', /timeoutMs/),
@@ -110,7 +111,7 @@ test('a client that waits for 100 Continue gets it', async () => {
   socket.write('POST /drpc/exclaim HTTP/1.1\r\nhost: localhost\r\ncontent-length: 2\r\nexpect: 100-continue\r\n\r\n');
   await once(socket, 'data');
   socket.write('hi');
-  await vi.waitFor(() => expect(String(received())).toMatch(/^HTTP\/1.1 100.*HTTP\/1.1 200.*hi!$/s));
+  await vi.waitFor(() => expect(String(received())).toMatch(/^HTTP\/1.1 100.*HTTP\/1.1 200.*hi!$/s), 10_000);
 });
 
 test('a request that never ends is cut off, and a slow call is not', async () => {

@@ -40,7 +40,7 @@ test.for([
   ['wait', '2000', 2, 'The call to "wait" was not complete within its timeoutMs (500)'],
   ['fail', 'broken', 3, 'The tuple failed in "fail": broken'],
 ])('%s throws a DRPCExecutionException with its type', async ([name, args, type, message]) => {
-  const { port } = await served({ timeoutMs: 500, exposeErrors: true });
+  const { port } = await served({ timeoutMs: name === 'wait' ? 500 : 20_000, exposeErrors: true });
   expect(await answerTo(port, execute(1, name, args))).toEqual(
     frame(REPLY, 'execute', 1, { 1: { 1: message, 2: type } }),
   );

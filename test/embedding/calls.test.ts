@@ -78,7 +78,7 @@ everywhere('once its dead letter is acked, a send resolves and a call rejects', 
 });
 
 everywhere('a call that is given up during its backoff is not tried again', async ({ launch }) => {
-  const run = await launch('lettered', { params: { input: { retry: { attempts: 5, backoffMs: 1000 } } } });
+  const run = await launch('lettered', { params: { input: { retry: { attempts: 5, backoffMs: 2500 } } } });
   const controller = new AbortController();
   const outcome = outcomeOf(run.app.call(ASK, { n: -9 }, { signal: controller.signal }));
   await run.until(async () => (await run.counts('in')).failed === 1);

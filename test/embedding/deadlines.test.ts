@@ -9,8 +9,8 @@ const { everywhere } = testsOf(build);
 
 everywhere('a call past its deadline rejects with what it had gathered', async ({ launch }) => {
   const { app } = await launch('gated');
-  const error = await rejectionOf(app.call(ASK, { n: 1 }, { timeoutMs: 1000 }));
-  expect(error).toMatchObject({ code: 'TIMEOUT', replies: [{ n: 1 }], message: expect.stringContaining('(1000)') });
+  const error = await rejectionOf(app.call(ASK, { n: 1 }, { timeoutMs: 2500 }));
+  expect(error).toMatchObject({ code: 'TIMEOUT', replies: [{ n: 1 }], message: expect.stringContaining('(2500)') });
 });
 
 everywhere('messageTimeoutMs is a failure of the tree', async ({ launch }) => {

@@ -23,7 +23,8 @@ everywhere('with lingerMs a batch waits until it is full, or the run stops', asy
   const run = await launch('sized', { params: { count: 250, batch: { maxSize: 100, lingerMs: 20_000 }, ends: false } });
   await run.noted('ack', 200);
   await batched(run, 200);
-  expect(await run.plateau('source', 'emitted')).toBe(250);
+  await run.until(async () => (await run.counts('source')).emitted === 250);
+  expect(await run.plateau('source', 'acked')).toBe(200);
   expect(sizesOf(run)).toEqual([100, 100]);
   await run.app.stop({ timeoutMs: 10_000 });
   expect(sizesOf(run)).toEqual([100, 100, 50]);

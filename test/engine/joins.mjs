@@ -40,7 +40,7 @@ export default scenarios(import.meta.url, {
   heldPairs(topology) {
     const keep = ({ n }, out, context) => {
       const held = out.hold();
-      const timer = setInterval(() => n === 0 && held.touch(), 10);
+      const timer = setInterval(() => (n === 0 ? held.touch() : held.expired && note(context, 'seen expired')), 10);
       void opened(context, 'gate').then(() => {
         clearInterval(timer);
         note(context, 'expired', [n, held.expired]);

@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import { testsOf } from '../support/placements.js';
+import { TIMEOUT_MS } from '../support/run.js';
 import { sleep } from '../support/scenario.mjs';
 import joins from './joins.mjs';
 
@@ -18,7 +19,7 @@ everywhere('a tuple with several anchors keeps each of their trees open, and fai
 });
 
 everywhere('an input that finds no partner times out, and its bolt sees it expire', async ({ launch }) => {
-  const run = await launch('unmatched', { messageTimeoutMs: 500 });
+  const run = await launch('unmatched', { messageTimeoutMs: TIMEOUT_MS });
   await run.noted('expired', 2);
   await run.app.stop();
   expect(run.values('expired').sort()).toEqual([
@@ -30,9 +31,10 @@ everywhere('an input that finds no partner times out, and its bolt sees it expir
 });
 
 everywhere('touch and expired work through several anchors', async ({ launch }) => {
-  const run = await launch('heldPairs', { messageTimeoutMs: 500 });
+  const run = await launch('heldPairs', { messageTimeoutMs: TIMEOUT_MS });
   await run.noted('fail', 2);
-  await sleep(250);
+  await run.noted('seen expired');
+  await sleep(TIMEOUT_MS / 4);
   run.open('gate');
   await run.app.done;
   expect(run.values('fail')).toMatchObject(Array(2).fill({ id: 1, kind: 'timeout', component: 'keeper' }));

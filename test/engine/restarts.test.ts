@@ -6,7 +6,6 @@ import restarts from './restarts.mjs';
 
 const { everywhere, offHost } = testsOf(restarts);
 const distinct = (values) => sorted(new Set(values));
-const warnings = (run) => run.notes.filter(({ level }) => level === 'warn').map(({ event }) => event);
 
 everywhere('a restartable bolt comes back, and retry replays what was lost with it', async ({ complete }) => {
   const run = await complete('boltDies', { params: { spout: 'retrying' }, messageTimeoutMs: Infinity });
@@ -14,7 +13,7 @@ everywhere('a restartable bolt comes back, and retry replays what was lost with 
   expect(sorted(run.values('ack', 'source'))).toEqual(range(200));
   expect(run.story('apart')).toEqual(['ack']);
   expect(run.values('finish')).toHaveLength(1);
-  expect(warnings(run)).toEqual([expect.stringMatching(/"work".*exit code 7.*Restarting/s)]);
+  expect(run.warnings).toEqual([expect.stringMatching(/"work".*exit code 7.*Restarting/s)]);
   expect(await run.app.metrics()).toMatchObject({ counters: [{ value: 2 }], gauges: [{ value: 0 }] });
 });
 
@@ -62,7 +61,7 @@ everywhere('a spout that replaces another is given its checkpoint', async ({ com
 offHost('nothing is lost when every thread dies, some together', async ({ complete, threads }) => {
   const run = await complete('allDie', { messageTimeoutMs: Infinity });
   expect(distinct(run.values('got'))).toEqual(range(3000));
-  expect(warnings(run).length).toBeGreaterThanOrEqual(threads);
+  expect(run.warnings.length).toBeGreaterThanOrEqual(threads);
 });
 
 everywhere('a spout that is replaced while paused stays paused', async ({ launch }) => {
@@ -79,7 +78,7 @@ everywhere('a spout that is replaced while paused stays paused', async ({ launch
 everywhere('an open that fails in a restart is tried again', async ({ complete }) => {
   const run = await complete('failsToReopen');
   expect(run.values('ack')).toEqual([0]);
-  expect(warnings(run)).toEqual([expect.stringContaining('code 7'), expect.stringContaining('no connection')]);
+  expect(run.warnings).toEqual([expect.stringContaining('code 7'), expect.stringContaining('no connection')]);
 });
 
 everywhere('a death in finish cannot be made good', async ({ failing }) => {
@@ -97,7 +96,7 @@ for (const way of ['throws in a timer', 'rejects in a timer', 'throws in a timer
 
 offHost('a stray rejection restarts a thread whose tasks allow it', async ({ launch }) => {
   const run = await launch('stray', { params: { way: 'drops a rejected promise', restartable: true } });
-  await run.until(() => warnings(run).length > 0);
+  await run.until(() => run.warnings.length > 0);
   await run.app.stop();
-  expect(warnings(run)).toEqual([expect.stringMatching(/"culprit".*unhandled rejection: astray/)]);
+  expect(run.warnings).toEqual([expect.stringMatching(/"culprit".*unhandled rejection: astray/)]);
 });

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { testsOf } from '../support/placements.js';
-import { sorted } from '../support/run.js';
+import { sorted, TIMEOUT_MS } from '../support/run.js';
 import { range } from '../support/scenario.mjs';
 import retries from './retries.mjs';
 
@@ -61,7 +61,7 @@ everywhere('a rejected record is not retried, and goes where any failure goes', 
 });
 
 everywhere('a replay keeps its stream and task, and is not shut out by the pending limit', async ({ complete }) => {
-  const run = await complete('routed', { messageTimeoutMs: 500 });
+  const run = await complete('routed', { messageTimeoutMs: TIMEOUT_MS });
   expect(run.valuesByTask('got').map(sorted)).toEqual(
     range(3).map((index) => range(8).map((n) => index + 3 * (n >> 1))),
   );

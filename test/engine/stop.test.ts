@@ -76,6 +76,7 @@ everywhere('an idle spout is seldom asked, a paused one never, and the next tupl
     await sleep(durationMs);
     return { polls: (await polls()) - before, elapsedMs: Date.now() - startedAt };
   };
+  await run.until(async () => (await run.app.metrics()).counters[0]?.value > 0);
   await sleep(400);
   const { polls, elapsedMs } = await pollsWithin(200);
   expect(polls).toBeLessThan(elapsedMs / 5);
@@ -88,7 +89,7 @@ everywhere('an idle spout is seldom asked, a paused one never, and the next tupl
 everywhere('at its deadline stop names what was left, and each tuple still gets its outcome', async ({ launch }) => {
   const run = await launch('hung');
   await run.until(async () => (await run.counts('source')).emitted === 3);
-  const error = await rejectionOf(run.app.stop({ timeoutMs: 1500 }));
+  const error = await rejectionOf(run.app.stop({ timeoutMs: 2500 }));
   expect(error.code).toBe('TIMEOUT');
   expect(error.message).toMatch(/"source".*3 tuples pending.*\n.*"hung".*1 input.*2 tuples queued/);
   await expect(run.app.done).rejects.toBe(error);

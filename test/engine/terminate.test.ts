@@ -1,6 +1,6 @@
-import { existsSync, readdirSync } from 'node:fs';
 import { expect, onTestFinished } from 'vitest';
 import { testsOf } from '../support/placements.js';
+import { threadsAndDescriptors } from '../support/resources.mjs';
 import { range, sleep } from '../support/scenario.mjs';
 import terminate from './terminate.mjs';
 
@@ -16,9 +16,7 @@ function watchThreads() {
 }
 
 /** Linux lists them. Elsewhere there is nothing to compare. */
-function resources() {
-  return ['/proc/self/task', '/proc/self/fd'].filter(existsSync).map((folder) => readdirSync(folder).length);
-}
+const resources = () => (process.platform === 'linux' ? threadsAndDescriptors() : []);
 
 onThreads(1, 'senders that are ended at any moment tear no tuple, and lose none', async ({ launch }) => {
   const alive = watchThreads();

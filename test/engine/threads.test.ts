@@ -8,8 +8,8 @@ const executed = (run) => run.valuesByTask('total').map(([total]) => total.execu
 const threadsOf = (run, component) => run.values('total', component).map(({ threadId }) => threadId);
 
 onThreads(3, 'local-or-shuffle gives every thread a share of a costly bolt', async ({ complete }) => {
-  const run = await complete('local', { params: { count: 600, callMs: 2 } });
-  expect(Math.min(...executed(run))).toBeGreaterThan(100);
+  const run = await complete('local', { params: { count: 1800, callMs: 2 } });
+  expect(Math.min(...executed(run))).toBeGreaterThan(300);
 });
 
 onThreads(2, "local-or-shuffle keeps a cheap bolt on its sender's thread", async ({ complete }) => {

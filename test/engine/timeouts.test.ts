@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { testsOf } from '../support/placements.js';
-import { sorted } from '../support/run.js';
+import { sorted, TIMEOUT_MS } from '../support/run.js';
 import { sleep } from '../support/scenario.mjs';
 import timeouts from './timeouts.mjs';
 
@@ -14,12 +14,12 @@ const timeoutIn = (id, component, advice) => ({
 });
 
 everywhere('a timeout says where the tuple was, and a late or double ack settles nothing else', async ({ launch }) => {
-  const run = await launch('late', { messageTimeoutMs: 400 });
+  const run = await launch('late', { messageTimeoutMs: TIMEOUT_MS });
   await run.noted('fail', 2);
-  expect(Date.now() - run.values('emit')[0]).toBeGreaterThanOrEqual(399);
+  expect(Date.now() - run.values('emit')[0]).toBeGreaterThanOrEqual(TIMEOUT_MS - 1);
   expect(run.values('fail')).toEqual([
-    timeoutIn(0, 'slow', /400.*"slow".*held.*touch\(\)/),
-    timeoutIn(1, 'slow', /400.*"slow".*at work.*messageTimeoutMs/),
+    timeoutIn(0, 'slow', /1200.*"slow".*held.*touch\(\)/),
+    timeoutIn(1, 'slow', /1200.*"slow".*at work.*messageTimeoutMs/),
   ]);
   // The next trees take the slots of those that timed out.
   run.open('more');
@@ -42,9 +42,9 @@ everywhere('with timeouts off a tuple waits, and keeps its place among the pendi
 });
 
 everywhere('touch restarts the timeout', async ({ launch }) => {
-  const run = await launch('touched', { messageTimeoutMs: 500 });
+  const run = await launch('touched', { messageTimeoutMs: TIMEOUT_MS });
   await run.noted('fail');
-  await sleep(250);
+  await sleep(TIMEOUT_MS / 4);
   run.open('enough');
   await run.app.done;
   expect(run.values('fail')).toMatchObject([{ id: 0 }]);
@@ -52,9 +52,9 @@ everywhere('touch restarts the timeout', async ({ launch }) => {
 });
 
 everywhere('what a bolt with tickMs holds gets that much longer', async ({ launch }) => {
-  const run = await launch('heldForTick', { messageTimeoutMs: 400 });
+  const run = await launch('heldForTick', { messageTimeoutMs: TIMEOUT_MS });
   await run.noted('fail');
-  await sleep(200);
+  await sleep(TIMEOUT_MS / 4);
   await run.app.stop();
   expect(run.story('clock')).toEqual(['fail']);
   expect(run.story('source')).toEqual(['ack']);
@@ -62,15 +62,16 @@ everywhere('what a bolt with tickMs holds gets that much longer', async ({ launc
 
 for (const blocks of [true, false]) {
   everywhere(`a nextTuple that ${blocks ? 'blocks' : 'waits'} past the timeout fails nothing`, async ({ complete }) => {
-    const run = await complete('slowSpout', { messageTimeoutMs: 400, params: { stallMs: 550, blocks } });
+    const params = { stallMs: 1.3 * TIMEOUT_MS, blocks };
+    const run = await complete('slowSpout', { messageTimeoutMs: TIMEOUT_MS, params });
     expect(run.values('fail')).toEqual([]);
     expect(run.values('ack')).toHaveLength(4);
   });
 }
 
 everywhere('an endless source does not queue so much before a slow bolt that it times out', async ({ launch }) => {
-  const run = await launch('endless', { messageTimeoutMs: 1000 });
-  await run.until(async () => (await run.counts('slow')).executed > 300);
+  const run = await launch('endless', { messageTimeoutMs: 2000 });
+  await run.until(async () => (await run.counts('slow')).executed > 600);
   await run.app.stop();
   const { emitted, acked } = await run.counts('source');
   expect(acked).toBe(emitted);

@@ -1,8 +1,8 @@
 // Prints its threads and descriptors after a bolt's first few deaths, and after many more.
 
-import { readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { start } from 'waterspout';
+import { threadsAndDescriptors } from '../support/resources.mjs';
 import build from './scenarios.mjs';
 
 const quiet = Object.fromEntries(['debug', 'info', 'warn', 'error'].map((level) => [level, () => {}]));
@@ -12,7 +12,7 @@ async function heldAfter(lives) {
   const app = await start(build(params), { threads: 0, params, logger: quiet });
   while ((await app.metrics()).components.source.acked < lives) await sleep(10);
   await app.stop();
-  return ['task', 'fd'].map((kind) => readdirSync(`/proc/self/${kind}`).length);
+  return threadsAndDescriptors();
 }
 
 console.log(JSON.stringify([await heldAfter(3), await heldAfter(20)]));

@@ -1,28 +1,22 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, constants, existsSync, openSync, readSync, writeSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { linesOf, node } from '../cli/processes.js';
 import { fifo, file, folder, numbered, textOf } from './harness.js';
 
 const FIXTURE = join(import.meta.dirname, 'fixtures', 'print.mjs');
 
 function launch(plan, stdin = 'pipe') {
-  const child = spawn(process.execPath, [FIXTURE, JSON.stringify(plan)], {
+  const { child, ended } = node([FIXTURE, JSON.stringify(plan)], {
     stdio: [stdin, 'pipe', 'pipe'],
     // One read that waited in the pool would stop all the others.
     env: { ...process.env, UV_THREADPOOL_SIZE: '1' },
   });
-  onTestFinished(() => child.kill('SIGKILL'));
-  const output = { stdout: '', stderr: '' };
-  for (const name of ['stdout', 'stderr']) child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
-  const result = once(child, 'close').then(([code]) => {
-    const tuples = output.stdout
-      .split('\n')
-      .slice(0, -1)
-      .map((text) => JSON.parse(text));
-    return { code, stderr: output.stderr, tuples, lines: tuples.map(({ line }) => line).sort() };
+  const result = ended.then(({ code, stdout, stderr }) => {
+    const tuples = linesOf(stdout).map((text) => JSON.parse(text));
+    return { code, stderr, tuples, lines: tuples.map(({ line }) => line).sort() };
   });
   return { child, result };
 }

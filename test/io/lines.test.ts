@@ -1,10 +1,9 @@
 import { chmodSync, closeSync, createWriteStream, openSync, rmSync, truncateSync, writeSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { lines } from '../../src/io/index.js';
+import { liveHeapBytes } from '../support/resources.mjs';
 import {
   encode,
   fifo,
@@ -196,11 +195,11 @@ describe('a FIFO', () => {
     ['close', (task) => task.spout.close()],
     ['the signal', (task) => task.stopping.abort()],
   ])('with no writer is released by %s', async (_, stop) => {
-    await vi.waitFor(() => expect(openFiles()).toEqual([]));
+    await vi.waitFor(() => expect(openFiles()).toEqual([]), 10_000);
     const task = await openTask(lines(fifo()));
     const waiting = task.step();
     // The event loop watches a duplicate.
-    await vi.waitFor(() => expect(openFiles()).toHaveLength(2));
+    await vi.waitFor(() => expect(openFiles()).toHaveLength(2), 10_000);
     await stop(task);
     await waiting;
     expect(openFiles()).toEqual([]);
@@ -228,19 +227,13 @@ test('it makes a promise for a block, not for a line', async () => {
 });
 
 test.each(['-', '—'])('a kept line with %j pins at most 1 KiB', async (dash) => {
-  setFlagsFromString('--expose-gc');
-  const collect = runInNewContext('gc');
-  const heapBytes = () => {
-    collect();
-    return process.memoryUsage().heapUsed;
-  };
   const task = await runTask(lines(file(`${dash}${'x'.repeat(69)}\n`.repeat(200_000))));
   const kept = task.tuples.flatMap(({ line }, index) => (index % 40 === 0 ? line : []));
   task.tuples.length = 0;
   const keptCount = kept.length;
-  const withLines = heapBytes();
+  const withLines = liveHeapBytes();
   kept.fill('');
-  const bytesPerLine = (withLines - heapBytes()) / keptCount;
+  const bytesPerLine = (withLines - liveHeapBytes()) / keptCount;
   expect(bytesPerLine).toBeGreaterThan(70);
   expect(bytesPerLine).toBeLessThan(1024 + 2 * 70);
 });

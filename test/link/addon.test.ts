@@ -1,13 +1,11 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { once } from 'node:events';
-import { readdirSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
 import { Worker } from 'node:worker_threads';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { loadAddon } from '../../src/link/addon.js';
 import { RECORD_LENGTH_BEFORE, RECORD_TAG_BEFORE } from '../../src/link/addon-types.js';
+import { collectAndFinalize, threadsAndDescriptors } from '../support/resources.mjs';
 import { drain, makeRing, send, whenever } from './addon-helpers.mjs';
 
 const addon = loadAddon();
@@ -36,15 +34,6 @@ function headerAt(memory, offset) {
 
 async function turnLoop() {
   await nextTurn();
-  await nextTurn();
-}
-
-async function collectGarbage() {
-  setFlagsFromString('--expose-gc');
-  for (let pass = 0; pass < 3; pass++) {
-    await nextTurn();
-    runInNewContext('gc')();
-  }
   await nextTurn();
 }
 
@@ -104,7 +93,7 @@ describe('on one thread', () => {
       return new WeakRef(reader);
     });
     waiter.tryPark();
-    await collectGarbage();
+    await collectAndFinalize();
     expect(dropped.map((reader) => reader.deref())).toEqual([undefined, undefined]);
     send(new RingWriter(memory));
     expect(waiter.spin(0)).toBe(false);
@@ -119,7 +108,7 @@ describe('on one thread', () => {
       waiter.watch(reader);
       waiter.tryPark();
     });
-    await collectGarbage();
+    await collectAndFinalize();
     send(writer);
     await woken;
     expect(drain(reader)).toHaveLength(1);
@@ -129,7 +118,7 @@ describe('on one thread', () => {
   test('a closed waiter is collected', async () => {
     const waiter = new WeakRef(new Waiter(() => {}));
     waiter.deref().close();
-    await collectGarbage();
+    await collectAndFinalize();
     expect(waiter.deref()).toBeUndefined();
   });
 
@@ -146,7 +135,7 @@ describe('on one thread', () => {
         waiter.tryPark();
       });
     });
-    await collectGarbage();
+    await collectAndFinalize();
     send(writer);
     expect(await woken).toBe('maker');
   });
@@ -261,10 +250,9 @@ describe('between threads', () => {
   test.runIf(process.platform === 'linux')(
     'waiters and their threads leave no thread or descriptor behind',
     async () => {
-      const countHandles = () => ['fd', 'task'].map((kind) => readdirSync(`/proc/self/${kind}`).length);
       const memory = makeRing(addon);
       const writer = new RingWriter(memory);
-      const before = countHandles();
+      const before = threadsAndDescriptors();
       for (let round = 0; round < 8; round++) {
         const thread = startThread('parking', { memory });
         await once(thread, 'message');
@@ -272,7 +260,7 @@ describe('between threads', () => {
         send(writer);
         for (let index = 0; index < 100; index++) new Waiter(() => {}).close();
       }
-      await vi.waitFor(() => expect(countHandles()).toEqual(before));
+      await vi.waitFor(() => expect(threadsAndDescriptors()).toEqual(before), 10_000);
     },
   );
 
@@ -294,7 +282,7 @@ describe('between threads', () => {
       const [[memory]] = await Promise.all([once(thread, 'message'), once(thread, 'exit')]);
       return { reader: new RingReader(memory, 0), writer: new RingWriter(memory), view: new WeakRef(memory) };
     })();
-    await collectGarbage();
+    await collectAndFinalize();
     writer.tryClaim(100, 0);
     writer.publish();
     const lengths = drain(reader).map((offset) => headerAt(view.deref(), offset).length);

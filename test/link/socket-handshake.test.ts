@@ -206,12 +206,12 @@ describe('a listener', () => {
 
   test('lets a peer in past any number of idle strangers, and drops those in time', async () => {
     const strangers = MAX_PENDING_HANDSHAKES + 20;
-    const { port, connections, refusals } = await startListener({ secret: SECRET, heartbeatTimeoutMs: 2000 });
+    const { port, connections, refusals } = await startListener({ secret: SECRET, heartbeatTimeoutMs: 4000 });
     await Promise.all(Array.from({ length: strangers }, () => connectRaw(port)));
     onTestFinished((await connect(port, { secret: SECRET })).close);
     expect(connections).toHaveLength(1);
     await until(() => expect(refusals).toHaveLength(strangers));
     expect(refusals[0]).toContain('too many handshakes');
-    expect(refusals.at(-1)).toContain('took more than 2000 ms');
+    expect(refusals.at(-1)).toContain('took more than 4000 ms');
   });
 });

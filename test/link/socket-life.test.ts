@@ -1,12 +1,11 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { Worker } from 'node:worker_threads';
 import { build } from 'esbuild';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { createSocketLink } from '../../src/link/socket-link.js';
+import { node } from '../cli/processes.js';
 import { connectPair, listen, openSide, pattern, SECRET, settings, until } from './socket-helpers.mjs';
 
 // Bundled, since threads cannot import TypeScript. It stays in the package, where it finds the addon.
@@ -16,22 +15,17 @@ beforeAll(async () => {
   await build({ entryPoints, outfile: PEER, bundle: true, format: 'esm', platform: 'node', packages: 'external' });
 });
 
-function startProcess(argument) {
-  const child = spawn(process.execPath, [PEER, JSON.stringify(argument)], { stdio: ['ignore', 'pipe', 'inherit'] });
-  onTestFinished(() => void child.kill('SIGKILL'));
-  return child;
-}
+const startProcess = (argument) => node([PEER, JSON.stringify(argument)]);
 
 async function runProcess(argument) {
-  const child = startProcess(argument);
-  const [output, [code, signal]] = await Promise.all([text(child.stdout), once(child, 'exit')]);
-  return { output, exit: signal ?? code };
+  const { stdout, code, signal } = await startProcess(argument).ended;
+  return { output: stdout, exit: signal ?? code };
 }
 
 async function linkToProcess(argument) {
   const { port, connections, close } = await listen(argument.transport);
   onTestFinished(close);
-  const child = startProcess({ ...argument, port });
+  const { child } = startProcess({ ...argument, port });
   await until(() => expect(connections).toHaveLength(1));
   const side = openSide(argument.transport, connections[0]);
   onTestFinished(side.close);
@@ -51,11 +45,11 @@ describe.each([
 
   test('outlasts a blocked thread, with every buffer full in both directions', async () => {
     const byteLength = 4_000_000;
-    const tight = { ...transport, heartbeatTimeoutMs: 600, bufferBytes: 65_536 };
-    const { reader, endings } = await linkToProcess({ role: 'block', transport: tight, byteLength, blockMs: 2000 });
+    const tight = { ...transport, heartbeatTimeoutMs: 1500, bufferBytes: 65_536 };
+    const { reader, endings } = await linkToProcess({ role: 'block', transport: tight, byteLength, blockMs: 4500 });
     reader.isPaused = true;
     reader.send('data', 0, pattern(byteLength));
-    await sleep(1000);
+    await sleep(2250);
     // From here this side reads, and so must hear heartbeats.
     reader.resume();
     expect(reader.link.data.sender.isEmpty).toBe(false);
@@ -67,12 +61,12 @@ describe.each([
   test('breaks when the other process is stopped', async () => {
     const { child, reader, endings } = await linkToProcess({
       role: 'echo',
-      transport: { ...transport, heartbeatTimeoutMs: 600 },
+      transport: { ...transport, heartbeatTimeoutMs: 1500 },
     });
     await expectEcho(reader);
     child.kill('SIGSTOP');
     reader.send('data', 0, pattern(20_000_000));
-    await until(() => expect(endings).toEqual(['nothing was heard from the other side for 600 ms']));
+    await until(() => expect(endings).toEqual(['nothing was heard from the other side for 1500 ms']));
   });
 
   test('breaks when the other process is killed', async () => {

@@ -4,6 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readlinkSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
+import { threadsAndDescriptors } from '../support/resources.mjs';
 import { connect, connectPair, listen, openSide, pattern, Reader } from './socket-helpers.mjs';
 
 const { role, port, transport, end, ...rest } = isMainThread ? JSON.parse(process.argv[2]) : workerData;
@@ -17,8 +18,6 @@ async function keepBusy() {
   const sides = (await connectPair(transport)).map((connection) => openSide(transport, connection));
   for (const { reader } of sides) echo(reader).send('data', 0, pattern(200_000));
 }
-
-const count = (folder) => readdirSync(`/proc/self/${folder}`).length;
 
 const roles = {
   echo: async () => echo(openSide(transport, await connect(port, transport)).reader),
@@ -51,7 +50,7 @@ const roles = {
       await new Promise((resolve) => thread.once('message', resolve));
       await sleep(delayMs);
       await thread.terminate();
-      return { descriptors: count('fd'), threads: count('task') };
+      return threadsAndDescriptors();
     };
     const before = await terminateAfter(50);
     for (let delayMs = 0; delayMs < 40; delayMs += 4) await terminateAfter(delayMs);

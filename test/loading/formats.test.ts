@@ -45,7 +45,8 @@ test('a host under vitest', async () => {
     'sum.test.ts': `import { start } from 'waterspout'; import topology from './sum.js';
       test('sum', async () => (await start(topology, { threads: 2 })).done);`,
     // What vitest does by itself for a package that is installed, and not linked.
-    'vitest.config.js': 'export default { test: { globals: true, server: { deps: { external: [/dist/] } } } };',
+    'vitest.config.js':
+      'export default { test: { globals: true, testTimeout: 25e3, server: { deps: { external: [/dist/] } } } };',
   });
   const { code, stdout } = await node([join(ROOT, 'node_modules/vitest/vitest.mjs'), 'run'], { cwd: path() }).ended;
   expect({ code, stdout }).toEqual({ code: 0, stdout: expect.stringContaining(SUM.stdout) });

@@ -82,7 +82,10 @@ everywhere('the hottest keys are found, and sampling them loses no tuple', async
   const run = await launch('keys');
   const hottest = (reading, id) => tasksOf(reading, id)[0].hotKeys[0];
   const reading = await observeUntil(run, (seen) => hottest(seen, 'plain') && hottest(seen, 'batched'));
-  expect(hottest(reading, 'plain')).toEqual({ key: 'a "b"', share: expect.closeTo(0.75, 0.5) });
+  expect(hottest(reading, 'plain')).toEqual({
+    key: 'a "b"',
+    share: expect.toSatisfy((share) => share > 0.6 && share < 0.9),
+  });
   expect(hottest(reading, 'batched').key).toBe('a "b", 7');
   await run.app.stop();
   const { source, plain, batched } = (await run.app.metrics()).components;

@@ -6,8 +6,6 @@ import cargo from './cargo.mjs';
 
 const { everywhere, onThreads } = testsOf(cargo);
 
-const executed = (run, component, count) => run.until(async () => (await run.counts(component)).executed === count);
-
 async function finish(run) {
   run.open('more');
   await run.app.done;
@@ -16,7 +14,7 @@ async function finish(run) {
 everywhere('entries follow keys of every kind', async ({ launch }) => {
   const run = await launch('keys');
   const bolts = ['text', 'bytes', 'big', 'real', 'any', 'flag'];
-  for (const id of bolts) await executed(run, id, 40);
+  for (const id of bolts) await run.executed(id, 40);
   await run.app.rebalance({ parallelism: Object.fromEntries(bolts.map((id) => [id, 5])) });
   await finish(run);
   for (const id of bolts) expect(run.values('counts', id).flat()).toEqual(Array(40).fill(2));
@@ -24,7 +22,7 @@ everywhere('entries follow keys of every kind', async ({ launch }) => {
 
 everywhere('entries arrive unchanged', async ({ launch }) => {
   const run = await launch('entries', { params: { kind: 'rich' } });
-  await executed(run, 'keep', 20);
+  await run.executed('keep', 20);
   await run.app.rebalance({ parallelism: { keep: 5 } });
   await run.app.rebalance({ parallelism: { keep: 1 } });
   await finish(run);
@@ -33,7 +31,7 @@ everywhere('entries arrive unchanged', async ({ launch }) => {
 
 onThreads(2, 'only the keys of the new task move', async ({ launch }) => {
   const run = await launch('entries', { params: { kind: 'owner', count: 900 } });
-  await executed(run, 'keep', 900);
+  await run.executed('keep', 900);
   await run.app.rebalance({ parallelism: { keep: 3 } });
   await finish(run);
   const moves = run.values('owners').filter(([before, now]) => before !== now);
@@ -56,7 +54,7 @@ onThreads(2, 'state that cannot be carried is refused, with its place and reason
   ];
   for (const [kind, pattern, keep = 3] of cases) {
     const run = await launch('entries', { params: { kind } });
-    await executed(run, 'keep', 20);
+    await run.executed('keep', 20);
     const error = await rejectionOf(run.app.rebalance({ parallelism: { keep } }));
     expect(error).toMatchObject({ code: 'FAILED', message: expect.stringMatching(pattern) });
     await finish(run);
@@ -75,7 +73,7 @@ for (const inState of [true, false]) {
     `inputs held ${inState ? 'in state' : 'by a restartable bolt'} meet their partners`,
     async ({ launch }) => {
       const run = await launch('join', { params: { inState, source: 'nothing' } });
-      await executed(run, 'join', 30);
+      await run.executed('join', 30);
       await run.app.rebalance({ parallelism: { join: 4 } });
       await run.app.rebalance({ parallelism: { join: 3 }, workers: 1, threads: 2 });
       await expectPairs(run);
@@ -85,7 +83,7 @@ for (const inState of [true, false]) {
 
 onThreads(1, 'a spout that hands over hears of the tuples that were pending', async ({ launch }) => {
   const run = await launch('join', { params: { inState: true, source: 'handOver' } });
-  await executed(run, 'join', 30);
+  await run.executed('join', 30);
   await run.app.rebalance({ workers: 2 });
   await expectPairs(run);
   expect(sorted(run.values('ack'))).toEqual(range(60));
@@ -93,7 +91,7 @@ onThreads(1, 'a spout that hands over hears of the tuples that were pending', as
 
 onThreads(1, 'any other spout with ack stays where it is while its tuples are held', async ({ launch }) => {
   const run = await launch('join', { params: { inState: true, source: 'ack' } });
-  await executed(run, 'join', 30);
+  await run.executed('join', 30);
   await expect(run.app.rebalance({ workers: 2 })).rejects.toThrow(
     /"source" \(task 1\) must move, and 30 of its tuples/,
   );
@@ -104,7 +102,7 @@ onThreads(1, 'any other spout with ack stays where it is while its tuples are he
 
 onThreads(3, 'a joined tuple outlives the thread that made it', async ({ launch }) => {
   const run = await launch('relays');
-  await executed(run, 'hoard', 20);
+  await run.executed('hoard', 20);
   await run.app.rebalance({ threads: 1 });
   await run.app.rebalance({ threads: 2 });
   expect(await run.counts('source')).toMatchObject({ acked: 0, failed: 0 });
@@ -114,7 +112,7 @@ onThreads(3, 'a joined tuple outlives the thread that made it', async ({ launch 
 
 everywhere('a restartable bolt gets a last tick before it is replaced', async ({ launch }) => {
   const run = await launch('window');
-  await executed(run, 'sum', 10);
+  await run.executed('sum', 10);
   await run.app.rebalance({ parallelism: { sum: 1 } });
   await finish(run);
   expect(run.values('sum')).toEqual([5, 5, 10]);

@@ -6,9 +6,6 @@ import habits from './habits.mjs';
 
 const { everywhere, onThreads } = testsOf(habits);
 
-const executed = (run, component, count) => run.until(async () => (await run.counts(component)).executed === count);
-const warnings = (run) => run.notes.filter(({ level }) => level === 'warn').map(({ event }) => event);
-
 onThreads(1, 'a spout moves only once its nextTuple has emitted what it took', async ({ launch }) => {
   const run = await launch('pulls');
   for (const workers of [1, 0, 1]) {
@@ -35,7 +32,7 @@ onThreads(2, 'a bolt with state ticks before any of its keys leave', async ({ la
   for (const holds of [false, true]) {
     for (const count of [1, 5]) {
       const run = await launch('dirty', { params: { holds } });
-      await executed(run, 'count', 20);
+      await run.executed('count', 20);
       await run.app.rebalance({ parallelism: { count } });
       await run.app.stop();
       expect(sorted(run.values('update'))).toEqual(range(20).map((n) => n + 100));
@@ -53,23 +50,23 @@ onThreads(2, 'a task that asked for the tasks of a bolt as it opened is replaced
 
 onThreads(1, 'a spout with no position moves only if its thread ends, and that is logged', async ({ launch }) => {
   const run = await launch('positionless');
-  await executed(run, 'sink', 10);
+  await run.executed('sink', 10);
   await run.app.rebalance({ threads: 2 });
-  expect([warnings(run), (await run.counts('source')).emitted]).toEqual([[], 10]);
+  expect([run.warnings, (await run.counts('source')).emitted]).toEqual([[], 10]);
   await run.app.rebalance({ threads: 0 });
-  expect(warnings(run)).toEqual([1, 2].map((id) => expect.stringMatching(`"source" \\(task ${id}\\).* starts afresh`)));
+  expect(run.warnings).toEqual([1, 2].map((id) => expect.stringMatching(`"source" \\(task ${id}\\).* starts afresh`)));
 });
 
 onThreads(1, "an 'auto' bolt that cannot be replaced keeps its tasks, and that is logged", async ({ launch }) => {
   const run = await launch('plain');
   await run.app.rebalance({ threads: 2 });
   expect((await run.app.observe()).components[1].tasks).toHaveLength(1);
-  expect(warnings(run)).toEqual([expect.stringMatching(/bolt "sink" keeps its number of tasks/)]);
+  expect(run.warnings).toEqual([expect.stringMatching(/bolt "sink" keeps its number of tasks/)]);
 });
 
 onThreads(1, 'a held input that has been emitted from is never executed again', async ({ launch }) => {
   const run = await launch('early');
-  await executed(run, 'sink', 20);
+  await run.executed('sink', 20);
   await expect(run.app.rebalance({ parallelism: { early: 2 } })).rejects.toThrow(
     /"early".* inputs that it has emitted from/,
   );
@@ -80,12 +77,12 @@ onThreads(1, 'a held input that has been emitted from is never executed again', 
 onThreads(1, "a replaced bolt's timer ends nothing, and gets one warning", async ({ launch }) => {
   const run = await launch('beats');
   await run.app.rebalance({ parallelism: { beat: 2 } });
-  await run.until(() => warnings(run).length > 0);
+  await run.until(() => run.warnings.length > 0);
   const { emitted } = await run.counts('beat');
   await run.until(async () => (await run.counts('beat')).emitted > emitted + 10);
   run.open('end');
   await run.app.stop();
-  expect(warnings(run)).toEqual([expect.stringMatching(/"beat".* Timers do not move/)]);
+  expect(run.warnings).toEqual([expect.stringMatching(/"beat".* Timers do not move/)]);
 });
 
 everywhere('an output holds up no change, whether its listener is missing or waits for a call', async ({ launch }) => {

@@ -2,8 +2,9 @@ import { expect, onTestFinished, test } from 'vitest';
 import { ask, bearer, TOKEN } from '../admin/serve.js';
 import { Run } from '../support/run.js';
 import { freeAddresses, SECRET, stage, startPeers, until } from '../workers/launch.js';
+import { expectExact } from './exact.js';
 import flow from './flow.mjs';
-import { countsOf, flows } from './parts.mjs';
+import { flows } from './parts.mjs';
 
 /** Real peers over TCP, each with an App here. They share their notes. */
 async function launchPeers(count) {
@@ -17,15 +18,10 @@ async function launchPeers(count) {
   return runs;
 }
 
-async function expectExact(runs) {
+async function endExactly(runs) {
   for (const run of runs) run.open('end');
   await Promise.all(runs.map(({ app }) => app.done));
-  const { expected, actual } = await countsOf(runs[0]);
-  expect(actual).toEqual(expected);
-  expect(runs[0].values('disorder')).toEqual([]);
-  const total = runs[0].values('total').reduce((sum, each) => sum + each);
-  const { source, count } = (await runs[0].app.metrics()).components;
-  expect([source.emitted, source.acked, source.failed, count.executed]).toEqual([total, total, 0, total]);
+  await expectExact(runs[0]);
 }
 
 test.each([0, 2])(
@@ -58,7 +54,7 @@ test.each([0, 2])(
       expect((await runs[peer].counts('count')).executed).toBe(own);
     }
     await runs[asked].app.activate();
-    await expectExact(runs);
+    await endExactly(runs);
   },
   60_000,
 );
@@ -77,7 +73,7 @@ test('workers, and a change that cannot be planned, are refused at every peer', 
     }
   }
   await flows(runs[0], 'count');
-  await expectExact(runs);
+  await endExactly(runs);
 });
 
 test('a peer that is killed after a rebalance gets the new plan when it is back', async () => {
@@ -96,6 +92,7 @@ test('a peer that is killed after a rebalance gets the new plan when it is back'
   peers[1] = peer(1);
   await peers[1].flows();
   await until(async () => (await ask(portOf(peers[1]), '/readyz')).status === 200);
+  await peers[1].noted('open', 'sink', 2);
   expect(peers[1].values('open', 'sink')).toHaveLength(2);
   const { activity } = JSON.parse((await ask(portOf(peers[1]), '/overview')).body);
   expect([activity.epoch, activity.threads.filter(({ worker }) => worker === 1).length]).toEqual([1, 2]);

@@ -1,8 +1,7 @@
 // What a process holds, as Linux and V8 tell it, and whether that has grown.
 
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
-import { setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
+import { collectGarbage } from '../support/resources.mjs';
 
 const MIB = 2 ** 20;
 const ESTABLISHED = '01';
@@ -32,15 +31,9 @@ export function connectionsOfThisProcess() {
     .filter((fd) => open.has(unlessGone(() => readlinkSync(`/proc/self/fd/${fd}`))));
 }
 
-let collect;
-
 /** Of this thread's heap and buffers, after a full collection. */
 export function liveBytes() {
-  setFlagsFromString('--expose-gc');
-  collect ??= runInNewContext('gc');
-  // The second waits for the buffers that the first found dead.
-  collect();
-  collect();
+  collectGarbage();
   const { heapUsed, external } = process.memoryUsage();
   return heapUsed + external;
 }

@@ -1,8 +1,10 @@
+import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, vi } from 'vitest';
+import { isAlive } from '../support/resources.mjs';
 import { sorted } from '../support/run.js';
 import { range } from '../support/scenario.mjs';
-import { everywhere, isRunning, logged, noted, onThreads } from './children.js';
+import { everywhere, logged, noted, onThreads } from './children.js';
 
 const misbehaving = (code, { always, ...options } = {}, spout = {}) => ({
   params: { name: 'misbehave', count: 6, spout, options: { conf: { code, always }, ...options } },
@@ -13,8 +15,8 @@ onThreads(1, 'of a busy, a late and a hung child, only the hung one is restarted
   const { counters } = await run.app.metrics();
   expect(counters).toMatchObject([{ component: 'hung', name: 'child_restarts', value: 1 }]);
   expect(run.values('fail')).toMatchObject([{ id: 3, component: 'hung', message: expect.stringContaining('hung') }]);
-  expect(run.values('ack')).toHaveLength(60 + 2 + 3);
-  expect(noted(run, 'pids').flat().map(isRunning)).toEqual([false, false]);
+  expect(run.values('ack')).toHaveLength(80 + 2 + 3);
+  expect(noted(run, 'pids').flat().map(isAlive)).toEqual([false, false]);
 });
 
 onThreads(
@@ -24,7 +26,9 @@ onThreads(
     const before = process.memoryUsage.rss();
     const run = await complete('through', { params: { name: 'flood', count: 400 } });
     expect(run.values('got')).toHaveLength(4000);
-    expect(process.resourceUsage().maxRSS * 1024 - before).toBeLessThan(250e6);
+    // Not `maxRSS`, which begins at the size of the process that started this one.
+    const peakKib = Number(/VmHWM:\s*(\d+)/.exec(readFileSync('/proc/self/status', 'utf8'))[1]);
+    expect(peakKib * 1024 - before).toBeLessThan(250e6);
     const shown = run.notes
       .filter(({ stream }) => stream === 'stderr')
       .reduce((sum, { event }) => sum + event.length, 0);
@@ -49,7 +53,7 @@ onThreads(1, 'untracked tuples that a child never settles do not pile up', async
 onThreads(1, 'a child is not read while downstream is stuck, nor taken for dead', async ({ launch }) => {
   const run = await launch('blocked');
   expect(await run.plateau('child', 'emitted')).toBeLessThan(1000);
-  await sleep(1500);
+  await sleep(2500);
   expect(noted(run, 'done')).toEqual([]);
   run.open('go');
   await run.app.done;
@@ -63,14 +67,14 @@ everywhere('stray prints are logged, and no process outlives the run', async ({ 
   expect(logged(run, 'warn')).toMatchObject(
     texts.map((text) => ({ component: 'child', event: `The child printed outside the protocol: ${text}` })),
   );
-  await vi.waitFor(() => expect(noted(run, 'pids')[0].map(isRunning)).toEqual([false, false]), 5000);
+  await vi.waitFor(() => expect(noted(run, 'pids')[0].map(isAlive)).toEqual([false, false]), 5000);
 });
 
 onThreads(1, 'a busy child does not outlive a thread that is terminated', async ({ launch }) => {
   const run = await launch('spinning');
   await run.until(() => run.values('spins').length === 1);
   await expect(run.app.stop({ timeoutMs: 100 })).rejects.toMatchObject({ code: 'TIMEOUT' });
-  await vi.waitFor(() => expect(isRunning(run.values('spins')[0])).toBe(false), 5000);
+  await vi.waitFor(() => expect(isAlive(run.values('spins')[0])).toBe(false), 5000);
 });
 
 everywhere('a restartable child is replaced, and what it had is replayed', async ({ complete }) => {

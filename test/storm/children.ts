@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { testsOf } from '../support/placements.js';
 import build from './shell.mjs';
 
@@ -12,12 +11,3 @@ export function noted(run, event, component?) {
 }
 
 export const logged = (run, level) => run.notes.filter((note) => note.level === level);
-
-/** An orphan that has died stays a zombie until the system's first process collects it. */
-export function isRunning(pid) {
-  try {
-    return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
-  } catch {
-    return false;
-  }
-}

@@ -57,10 +57,7 @@ test.each([
   ['open: () => ({ execute() { throw new Error("no") } })', 'The spout has stopped for good'],
 ])('%s is reported by its task', async (bolt, message) => {
   const run = await runModule(`${moduleWith(bolt)}; class Hidden { execute() {} finish() {} }`);
-  await run.untilPrinted('stderr', message);
-  run.child.kill('SIGINT');
-  await run.ended;
-  expect(run.printed.stderr).toContain(message);
+  await expect.poll(() => run.printed.stderr, { timeout: 25_000 }).toContain(message);
 });
 
 test.each([

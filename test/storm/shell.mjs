@@ -98,9 +98,9 @@ export default scenarios(import.meta.url, {
     topology.bolt('sink', sink(child.shuffleGrouping()));
   },
   threeChildren(topology, { folder }) {
-    const watched = { timeoutMs: 1500, restartable: true };
+    const watched = { timeoutMs: 2500, restartable: true };
     const feed = (id, count) => topology.spout(`to-${id}`, numbers(count, { maxSpoutPending: 1000 })).shuffleGrouping();
-    topology.bolt('busy', python('slow', feed('busy', 60), watched));
+    topology.bolt('busy', python('slow', feed('busy', 80), watched));
     topology.bolt('late', python('slow_to_start', feed('late', 2), watched));
     topology.bolt(
       'hung',
@@ -119,7 +119,7 @@ export default scenarios(import.meta.url, {
   },
   blocked(topology) {
     const source = topology.spout('source', numbers(1, unheard));
-    const child = topology.bolt('child', python('burst', source.shuffleGrouping(), { timeoutMs: 1000 }));
+    const child = topology.bolt('child', python('burst', source.shuffleGrouping(), { timeoutMs: 2000 }));
     topology.bolt(
       'stuck',
       each(child.shuffleGrouping(), (_tuple, _out, context) => opened(context, 'go')),

@@ -8,6 +8,9 @@ const POLL_MS = 5;
 const PATIENCE_MS = 20_000;
 const STILL_POLLS = 20;
 
+/** For a test in which some trees must time out, while others must outlast a busy machine's delays. */
+export const TIMEOUT_MS = 1200;
+
 /** One run of a scenario, and all that its tasks have noted. */
 export class Run {
   /** In order of arrival, which is the true order for any one task: `{ level, event, component, task, value }`. */
@@ -55,6 +58,10 @@ export class Run {
     return this.notes.filter((note) => note.component === component).map(({ event }) => event);
   }
 
+  get warnings() {
+    return this.notes.filter(({ level }) => level === 'warn').map(({ event }) => event);
+  }
+
   async counts(component) {
     return (await this.app.metrics()).components[component];
   }
@@ -65,6 +72,10 @@ export class Run {
 
   noted(event, count = 1) {
     return this.until(() => this.notesOf(event).length >= count, `${count} of "${event}"`);
+  }
+
+  executed(component, count) {
+    return this.until(async () => (await this.counts(component)).executed === count, `${count} in "${component}"`);
   }
 
   async until(condition, what = String(condition)) {

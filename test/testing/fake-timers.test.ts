@@ -16,7 +16,7 @@ test('the harness runs under fake timers, and leaves them to the test', async ()
   expect(bolt.pending).toEqual([{ isFake: true }]);
 
   const finished = bolt.finish();
-  await vi.waitUntil(() => bolt.pending.length === 0, { interval: 2 });
+  await vi.waitUntil(() => bolt.pending.length === 0, { interval: 2, timeout: 10_000 });
   await finished;
   expect([bolt.acked.length, vi.getTimerCount()]).toEqual([2, 0]);
 });

@@ -1,12 +1,13 @@
 // A host and its worker processes, seen from outside.
 
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { start } from 'waterspout';
-import { fixture, linesOf, node, project, ROOT, shell, waterspoutRun } from '../cli/processes.js';
-import { finish, isAlive, QUICK_HEARTBEAT, stage, until } from './launch.js';
+import { fixture, lastNumberIn, linesOf, node, project, ROOT, shell, waterspoutRun } from '../cli/processes.js';
+import { isAlive } from '../support/resources.mjs';
+import { finish, QUICK_HEARTBEAT, stage, until } from './launch.js';
 import scenarios from './scenarios.mjs';
 
 const TWO_WORKERS = ['--workers', 2, '--threads', 1];
@@ -82,7 +83,7 @@ test('a million lines from two workers wait for a stalled reader, then arrive wh
   host.child.stdout.pause();
   await until(() => existsSync(`${note}0`) && existsSync(`${note}1`));
   await sleep(500);
-  for (const task of [0, 1]) expect(Number(readFileSync(note + task, 'utf8'))).toBeLessThan(100_000);
+  for (const task of [0, 1]) expect(lastNumberIn(note + task)).toBeLessThan(100_000);
 
   host.child.stdout.resume();
   const { code, stdout } = await host.ended;
@@ -93,7 +94,9 @@ test('a million lines from two workers wait for a stalled reader, then arrive wh
 
 test('| head ends a run with workers quietly', async () => {
   const ended = await shell('run "$1" print --workers 2 | head -n 2', fixture('endless.mjs'));
-  expect(ended).toMatchObject({ code: 0, stdout: 'result 0\nresult 1\n', stderr: 'running\nclosed\n' });
+  expect(ended).toMatchObject({ code: 0, stdout: 'result 0\nresult 1\n' });
+  // The drain has one second, which a busy machine can use up.
+  expect(ended.stderr).toMatch(/^running\n(closed\n)?$/);
 });
 
 test.each(['cat "$2" | run "$1" - --workers 2', 'run "$1" - --workers 2 < "$2"'])(

@@ -1,7 +1,7 @@
 // Runs the scenarios through the command line, in processes that a test can signal.
 
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, vi } from 'vitest';
@@ -16,16 +16,7 @@ vi.stubEnv('WATERSPOUT_SECRET', SECRET);
 /** Short enough to wait for, and long enough for a loaded machine. */
 export const QUICK_HEARTBEAT = ['--transport-heartbeat-timeout-ms', 1500];
 
-export const until = (condition) => vi.waitUntil(condition, { timeout: 20_000, interval: 10 });
-
-/** A zombie has ended, and only waits for whoever has adopted it. */
-export function isAlive(pid) {
-  try {
-    return !/^State:\s+Z/m.test(readFileSync(`/proc/${pid}/status`, 'utf8'));
-  } catch {
-    return false;
-  }
-}
+export const until = (condition, timeout = 20_000) => vi.waitUntil(condition, { timeout, interval: 10 });
 
 /** A scenario with its gates, which all the processes that run it share. */
 export function stage(scenario, params = {}) {
@@ -78,12 +69,14 @@ function observe(launched) {
       expect(ended.code, withoutNotes(ended.stderr)).toBe(code);
       return ended.stderr;
     },
-    /** Of the last life of a source, which must have closed. */
-    expectAllAcked(component = 'source') {
-      expect(values('emitted', component).at(-1)).toBeGreaterThan(0);
-      expect([values('unacked', component).at(-1), values('strayAcks', component).at(-1)]).toEqual([0, 0]);
-    },
+    expectAllAcked: (component = 'source') => expectSettled((event) => values(event, component)),
   };
+}
+
+/** Of the last life of a source, which must have closed. */
+export function expectSettled(valuesOf) {
+  expect(valuesOf('emitted').at(-1)).toBeGreaterThan(0);
+  expect([valuesOf('unacked').at(-1), valuesOf('strayAcks').at(-1)]).toEqual([0, 0]);
 }
 
 const withoutNotes = (stderr) => stderr.replace(/^info: flowing.*\n/gm, '');

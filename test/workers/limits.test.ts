@@ -5,7 +5,8 @@ import { basename, join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { hierarchiesOf } from '../../src/base/cgroup-mounts.js';
 import { Cgroups } from '../../src/supervisor/workers/cgroups.js';
-import { finish, isAlive, stage, until } from './launch.js';
+import { isAlive } from '../support/resources.mjs';
+import { finish, stage, until } from './launch.js';
 
 const MEMORY_BYTES = 256 * 2 ** 20;
 const LIMITED = ['--workers', 2, '--limits-cpus', 0.5, '--limits-memory-bytes', MEMORY_BYTES];

@@ -1,8 +1,9 @@
 // What follows when a worker process dies or falls silent.
 
 import { describe, expect, test } from 'vitest';
+import { isAlive } from '../support/resources.mjs';
 import { Run } from '../support/run.js';
-import { isAlive } from './launch.js';
+import { expectSettled } from './launch.js';
 import build from './scenarios.mjs';
 
 async function launch({ onTestFinished }, scenario, options = {}) {
@@ -10,8 +11,6 @@ async function launch({ onTestFinished }, scenario, options = {}) {
   onTestFinished(() => run.dispose());
   return run.start();
 }
-
-const warningsOf = (run) => run.notes.filter(({ level }) => level === 'warn').map(({ event }) => event);
 
 /** Waits until the sink has tuples in its `life`th process, from 1, and returns that. */
 async function flowing(run, life) {
@@ -22,8 +21,9 @@ async function flowing(run, life) {
 async function expectAllAcked(run) {
   run.open('enough');
   await run.app.done;
-  expect(run.values('emitted').at(-1)).toBeGreaterThan(0);
-  expect([run.values('unacked').at(-1), run.values('strayAcks').at(-1)]).toEqual([0, 0]);
+  const sources = new Set(run.notesOf('emitted').map(({ component }) => component));
+  expect(sources.size).toBeGreaterThan(0);
+  for (const source of sources) expectSettled((event) => run.values(event, source));
 }
 
 describe('with restartable and retry', () => {
@@ -40,7 +40,7 @@ describe('with restartable and retry', () => {
     }
     await flowing(run, 4);
     await expectAllAcked(run);
-    expect(warningsOf(run)).toEqual(
+    expect(run.warnings).toEqual(
       Array(3).fill(expect.stringMatching(/^Worker 1 \(process \d+\) was ended by SIGKILL\nRestarting .*sink/)),
     );
     const { acked, failed } = await run.counts('source');
@@ -87,7 +87,7 @@ describe('with restartable and retry', () => {
     const run = await launch(context, 'fillsHeap', { limits: { heapBytes: 64 * 2 ** 20 } });
     await flowing(run, 1);
     await expectAllAcked(run);
-    expect(warningsOf(run)).toEqual([expect.stringMatching(/memory.*Restarting .*sink/is)]);
+    expect(run.warnings).toEqual([expect.stringMatching(/memory.*Restarting .*sink/is)]);
   });
 
   test('a worker that is stopped past the heartbeat limit is dead before its replacement opens', async (context) => {
@@ -98,7 +98,7 @@ describe('with restartable and retry', () => {
     expect(isAlive(stopped)).toBe(false);
     await flowing(run, 2);
     await expectAllAcked(run);
-    expect(warningsOf(run)).toEqual([expect.stringMatching(/^Worker 1 .* stopped answering .*, and was killed/)]);
+    expect(run.warnings).toEqual([expect.stringMatching(/^Worker 1 .* stopped answering .*, and was killed/)]);
   });
 
   test("an ack for a spout's earlier life settles no tree of its next", async (context) => {
@@ -131,10 +131,10 @@ test('the death of a worker that holds counts ends the run, naming the task', as
 });
 
 test('a bolt that blocks for longer than the heartbeat limit is not taken for dead', async (context) => {
-  const run = await launch(context, 'stuck', { transport: { heartbeatTimeoutMs: 1000 } });
+  const run = await launch(context, 'stuck', { transport: { heartbeatTimeoutMs: 2000 } });
   await run.noted('stuck');
-  await new Promise((resolve) => setTimeout(resolve, 1500));
+  await new Promise((resolve) => setTimeout(resolve, 3000));
   run.open('never');
   await expectAllAcked(run);
-  expect(warningsOf(run)).toEqual([]);
+  expect(run.warnings).toEqual([]);
 });

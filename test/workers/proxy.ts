@@ -8,7 +8,7 @@ import { asPeer, freeAddresses } from './launch.js';
  * `bytes` leaves out the first, on which worker 0 leads the run. `edit` may change what passes.
  */
 export async function addressesThroughProxy() {
-  const [first, second] = await freeAddresses(2);
+  const [first, second, own] = await freeAddresses(3);
   const [host, port] = first.split(':');
   const proxy = { bytes: 0, connections: [], edit: (_bytes) => {} };
   const server = createServer({ noDelay: true }, (near) => {
@@ -22,9 +22,9 @@ export async function addressesThroughProxy() {
     }
     near.on('close', () => (proxy.connections = proxy.connections.filter((open) => open !== near)));
   });
-  await once(server.listen(0, host), 'listening');
+  await once(server.listen(Number(own.split(':')[1]), host), 'listening');
   onTestFinished(() => void server.close());
-  const lists = [first, `${host}:${server.address().port}`].map((way) => [way, second]);
+  const lists = [first, own].map((way) => [way, second]);
   return { proxy, lists };
 }
 

@@ -83,7 +83,7 @@ def slow(_setup):
 
 
 def slow_to_start(setup):
-    time.sleep(2.5)
+    time.sleep(3.5)
     slow(setup)
 
 

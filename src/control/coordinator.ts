@@ -192,7 +192,7 @@ export class Coordinator
       this.hookCalls.call('The logger', () => logger[report.level](report.fields, report.message));
     } else if (report.type === 'checkpoint') this.checkpoints.set(report.task, report.position);
     else if (report.type === 'damaged') this.linkBroke(...report.between, report.reason);
-    else if (report.type === 'untracked') this.untracked.add(report.task);
+    else if (report.type === 'untracked') this.untracked.add(report.component);
     else if (report.type === 'series') this.collector.add(report.series);
     else this.observer.hear(report);
   }

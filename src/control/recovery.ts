@@ -143,12 +143,12 @@ export class Recovery {
 
   /** Nobody knows where an untracked tuple is, so any that could have come this way may be lost. */
   private reportUntracked(tasks: readonly TaskPlan[], fault: Fault): void {
-    const { graph, plan } = this.run;
+    const { graph } = this.run;
     const lost = new Set(tasks.map((task) => graph.components[task.component]));
     const source = graph.components.find(
       (node) =>
         (lost.has(node) || [...node.downstream].some((bolt) => lost.has(bolt))) &&
-        plan.tasks.some((task) => task.component === node.index && this.overseer.untracked.has(task.id)),
+        this.overseer.untracked.has(node.index),
     );
     if (source === undefined) return;
     const message =

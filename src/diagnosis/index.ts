@@ -14,7 +14,7 @@ export interface Overview {
   readonly findings: readonly Finding[] | null;
 }
 
-/** Watches a run for five to ten seconds, and says what holds it back, the most costly first. A healthy run has no findings. */
+/** Watches a run for five to nine seconds, and says what holds it back, the most costly first. A healthy run has no findings. */
 export function diagnose(app: App): Promise<Finding[]> {
   return new Watcher(app).findings();
 }

@@ -6,8 +6,15 @@ import { checkWeight, immovable } from '../task/immovable.js';
 import { Manifest } from '../task/manifest.js';
 import type { Run } from '../task/runtime.js';
 import { Shelf } from '../task/shelf.js';
-import { inspectSpout, type SpoutParcel, tuplesAnchoring, unpackSpout, whyAnchored } from '../task/spout-parcel.js';
-import type { SpoutTask } from '../task/spout-task.js';
+import {
+  inspectSpout,
+  type SpoutParcel,
+  tryPackBack,
+  tuplesAnchoring,
+  unpackSpout,
+  whyAnchored,
+} from '../task/spout-parcel.js';
+import { SpoutTask } from '../task/spout-task.js';
 import type { Task } from '../task/task.js';
 import { isKept, tasksOn } from '../topology/plan.js';
 import type { Holds, Steps, Unseating } from './commands.js';
@@ -25,6 +32,8 @@ export interface Cycling {
 export class Changeover implements Steps {
   readonly arrivingBolts: BoltTask[];
   private readonly arrivingSpouts = new Map<SpoutTask, { isOpen: boolean }>();
+  /** The closing of each arrival that has been discarded. */
+  private readonly discards = new Map<Task, Promise<void>>();
   private readonly router: Router | null;
   private manifests: readonly Manifest[] = [];
   private readonly wasDraining: boolean;
@@ -110,6 +119,7 @@ export class Changeover implements Steps {
     const openings = parcels.map(async (parcel) => {
       const spout = this.newSpout(parcel, this.next);
       const arrival = { isOpen: false };
+      spout.probation.begin();
       this.arrivingSpouts.set(spout, arrival);
       await this.open(spout, unpackSpout(spout, parcel, checkpoints.get(spout.id)));
       arrival.isOpen = true;
@@ -133,13 +143,21 @@ export class Changeover implements Steps {
     const { executor, next } = this;
     for (const bolt of this.arrivingBolts) bolt.state?.clear();
     executor.adopt(next, this.router as Router, [...executor.tasks, ...this.arrivals]);
+    for (const spout of this.arrivingSpouts.keys()) {
+      spout.probation.pass();
+      spout.reportEnd();
+    }
     this.thaw(() => unpackParcels(executor, parcels));
   }
 
   async recall(): Promise<SpoutParcel[]> {
-    const opened = [...this.arrivingSpouts].flatMap(([spout, { isOpen }]) => (isOpen ? spout : []));
-    const parcels = opened.map(inspectSpout).map((pack) => pack());
-    for (const spout of opened) this.arrivingSpouts.delete(spout);
+    const opened: SpoutTask[] = [];
+    for (const [spout, { isOpen }] of this.arrivingSpouts) {
+      // Its `open` may never return, so it is only told to stop.
+      if (!isOpen) void this.discard(spout);
+      else if (this.arrivingSpouts.delete(spout)) opened.push(spout);
+    }
+    const parcels = opened.flatMap((spout) => tryPackBack(spout) ?? []);
     await this.executor.closeTasks(opened);
     return parcels;
   }
@@ -154,6 +172,7 @@ export class Changeover implements Steps {
       const spout = this.newSpout(parcel, executor.run);
       const opening = this.open(spout, unpackSpout(spout, parcel, checkpoints.get(spout.id)));
       executor.setTasks([...executor.tasks, spout]);
+      spout.reportEnd();
       if (loss !== null) spout.trees.failAll(loss);
       return opening;
     });
@@ -171,9 +190,16 @@ export class Changeover implements Steps {
 
   /** They have had no input, so nothing is lost if one fails to close. */
   async discardArrivals(): Promise<void> {
-    // Their trees are back with the tasks that they were to replace, or the run is ending.
-    for (const spout of this.arrivingSpouts.keys()) spout.hasLeft = !this.executor.isHalted;
-    await Promise.allSettled(this.arrivals.map((task) => task.close()));
+    await Promise.all(this.arrivals.map((task) => this.discard(task)));
+  }
+
+  private discard(task: Task): Promise<void> {
+    return this.discards.getOrInsertComputed(task, () => {
+      // A spout's trees go back to the task that it was to replace, unless the run is ending.
+      if (task instanceof SpoutTask) task.hasLeft = !this.executor.isHalted;
+      else task.isReplaced = !this.executor.isHalted;
+      return task.close().catch(() => {});
+    });
   }
 
   private get leavingSpouts(): SpoutTask[] {

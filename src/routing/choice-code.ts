@@ -10,6 +10,7 @@ import { HASH_SEED, hashNumber, hashString, hashValue, keyGroupOf } from '../gro
 import { isKeyValue } from '../grouping/key.js';
 import { LeastLoaded } from '../grouping/least-loaded.js';
 import { Spread, type SpreadHost } from '../grouping/spread.js';
+import { Gate } from '../task/gate.js';
 import type { Origin } from '../task/route.js';
 import type { Run } from '../task/runtime.js';
 import type { Edge } from '../topology/graph.js';
@@ -113,7 +114,8 @@ export function choiceCode({ edge, targets }: EdgeWiring, name: string, scope: C
       );
       const choose = source.bind('choose', (tuple: unknown) => custom.next(tuple).map((index) => targets[index]));
       return {
-        check: `const ${name}Chosen = ${choose}(${scope.tuples.build('share')});`,
+        // A tuple that is put off is emitted again, and only then are its tasks known.
+        check: `const ${name}Chosen = task.gate & ${Gate.diverted} ? null : ${choose}(${scope.tuples.build('share')});`,
         pick: `${name}Chosen`,
         gives: 'many',
         candidates: targets,

@@ -6,21 +6,23 @@ import { keyOfBolt } from '../grouping/key.js';
 import { SeriesRegistry } from '../metrics/series.js';
 import type { BoltContext, Context, SpoutContext } from '../topology/components.js';
 import { describeGraph } from '../topology/describe.js';
-import type { BoltNode, ComponentNode, SpoutNode } from '../topology/graph.js';
+import type { BoltNode, ComponentNode } from '../topology/graph.js';
 import { invalid, nameOf } from '../topology/refusal.js';
 import type { BoltTask } from './bolt-task.js';
 import { Gate } from './gate.js';
 import type { Run } from './runtime.js';
+import type { SpoutTask } from './spout-task.js';
 import type { StateTable } from './state-table.js';
 import type { Task } from './task.js';
 
-export function spoutContext(task: Task<SpoutNode>, restored: unknown): SpoutContext {
+export function spoutContext(task: SpoutTask, restored: unknown): SpoutContext {
   return Object.assign(commonContext(task), {
     restored,
     checkpoint(position: unknown) {
       // The position is another task's by now.
       if (task.isClosed) return;
-      task.runtime.report({ type: 'checkpoint', task: task.id, position: snapshotOf(position, task) });
+      const snapshot = snapshotOf(position, task);
+      task.probation.afterwards(() => task.runtime.report({ type: 'checkpoint', task: task.id, position: snapshot }));
     },
   });
 }

@@ -23,7 +23,7 @@ export type Report =
   /** A frame between these executors could not be read, so their link must be replaced. */
   | { readonly type: 'damaged'; readonly between: readonly [number, number]; readonly reason: string }
   /** The task has begun to emit tuples that belong to no tree. */
-  | { readonly type: 'untracked'; readonly task: number }
+  | { readonly type: 'untracked'; readonly component: number }
   | { readonly type: 'checkpoint'; readonly task: number; readonly position: unknown }
   | { readonly type: 'log'; readonly level: LogLevel; readonly fields: object; readonly message: string }
   | { readonly type: 'series'; readonly series: Series }

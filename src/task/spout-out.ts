@@ -21,8 +21,10 @@ export class SpoutOut extends Out {
     const { task } = this;
     if (task.gate & Gate.sealed) throw task.stopped();
     const attempt = Object.assign(new Attempt(id, task.defaultRoute, record), { isRejected: true });
-    task.cells[task.at + TaskCell.failed]++;
-    task.cells[task.at + TaskCell.errored]++;
+    task.probation.afterwards(() => {
+      task.cells[task.at + TaskCell.failed]++;
+      task.cells[task.at + TaskCell.errored]++;
+    });
     task.trees.faults.push({ ticket: task.replays === null ? id : attempt, fault: task.faultOf(cause) });
     task.runtime.wake();
   }

@@ -80,6 +80,21 @@ export function inspectSpout(task: SpoutTask): () => SpoutParcel {
   };
 }
 
+/** For a new task whose rebalance is called off. Null if the next must go on from where this one began. */
+export function tryPackBack(task: SpoutTask): SpoutParcel | null {
+  // Its tuples are all its own, and fail as it closes.
+  if (whyAnchored(task) !== null) return null;
+  task.hasLeft = true;
+  let pack: () => SpoutParcel;
+  try {
+    pack = inspectSpout(task);
+  } catch {
+    return null;
+  }
+  task.probation.pass();
+  return pack();
+}
+
 /** For a task that has not opened yet. Returns its `context.restored`. */
 export function unpackSpout(task: SpoutTask, parcel: SpoutParcel, checkpoint: unknown): unknown {
   const { trees, replays } = task;

@@ -9,6 +9,7 @@ import type { SpoutNode } from '../topology/graph.js';
 import { spoutContext } from './context.js';
 import { Gate } from './gate.js';
 import { PendingTrees } from './pending-trees.js';
+import { Probation } from './probation.js';
 import { Replays } from './replays.js';
 import type { Route } from './route.js';
 import { SpoutOut } from './spout-out.js';
@@ -45,6 +46,7 @@ export class SpoutTask extends Task<SpoutNode> {
   readonly out = new SpoutOut(this);
   readonly trees = new PendingTrees(this);
   readonly replays = this.node.retry !== null || this.node.deadLetters.edges.length > 0 ? new Replays(this) : null;
+  readonly probation = new Probation();
   private readonly outcomes = new SpoutOutcomes(this);
   private readonly backoff = new PollBackoff(this.runtime.settings.wait === 'spin', this.runtime.clock);
   private isActive = false;
@@ -130,10 +132,17 @@ export class SpoutTask extends Task<SpoutNode> {
   /** No more tuples will come. If `failedIn` is not null, that is because of `error`. */
   end(failedIn: string | null, error?: unknown): void {
     if (this.aborter.signal.aborted) return;
-    if (failedIn !== null)
-      this.runtime.report({ type: 'broken', message: this.errorIn(failedIn, error).message, cause: error });
-    else if (!this.hasEnded) this.runtime.report({ type: 'ended', task: this.id });
+    const isNews = !this.hasEnded;
     this.hasEnded = true;
+    if (failedIn !== null) {
+      const { message } = this.errorIn(failedIn, error);
+      this.probation.afterwards(() => this.runtime.report({ type: 'broken', message, cause: error }));
+    } else if (isNews && !this.probation.isOn) this.reportEnd();
+  }
+
+  /** If it has ended. One that did so on probation may have left that to the task that took its place. */
+  reportEnd(): void {
+    if (this.hasEnded) this.runtime.report({ type: 'ended', task: this.id });
   }
 
   /** Takes what `ack` or `fail` returned. */

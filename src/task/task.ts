@@ -28,7 +28,7 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
   readonly label: string;
   /** Its `close` is over. */
   isClosed = false;
-  /** It is a bolt's, and a rebalance has replaced or removed it. */
+  /** It is a bolt's, and a rebalance has replaced or removed it, or opened it in vain. */
   isReplaced = false;
   /** The components whose numbers of tasks it asked for as it opened. */
   readonly countsKnown = new Set<number>();
@@ -44,6 +44,8 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
   private blockedLanes = 0;
   private overflowBytes = 0;
   private opening: Promise<void> | null = null;
+  /** From before its `open` is called, whereas `opening` is there only once that has returned. */
+  private isInOpen = false;
   private readiness: PromiseWithResolvers<void> | null = null;
 
   constructor(
@@ -82,9 +84,11 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
   }
 
   async open(restored: unknown): Promise<void> {
+    this.isInOpen = true;
     this.opening = this.create(restored);
     await this.opening;
     this.opening = null;
+    this.isInOpen = false;
     if (this.aborter.signal.aborted) return;
     this.gate &= ~Gate.closed;
     this.enter('open');
@@ -169,11 +173,12 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
 
   private overflow(): WaterspoutError {
     const { maxOverflowBytes } = this.runtime.settings;
-    return new WaterspoutError(
-      'OVERFLOW',
-      `${this.label} has emitted more than maxOverflowBytes (${maxOverflowBytes}) while downstream is backed up. ` +
-        'In a loop that emits a great deal, write `if (out.full) await out.ready()`',
-    );
+    const when =
+      this.isOpening && this.gate & Gate.diverted
+        ? 'in open, all of which must wait for the rebalance to end. Emit it later, or raise that option'
+        : 'while downstream is backed up. In a loop that emits a great deal, write `if (out.full) await out.ready()`';
+    const message = `${this.label} has emitted more than maxOverflowBytes (${maxOverflowBytes}) ${when}`;
+    return new WaterspoutError('OVERFLOW', message);
   }
 
   /** `work`, shown on the board as this task's. No other task is running, since only the executor calls it. */
@@ -201,7 +206,7 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
   }
 
   private reportUntracked(): void {
-    this.runtime.report({ type: 'untracked', task: this.id });
+    this.runtime.report({ type: 'untracked', component: this.node.index });
   }
 
   /** For the run's list of recent errors. */
@@ -231,7 +236,7 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
   }
 
   get isOpening(): boolean {
-    return this.opening !== null && !this.aborter.signal.aborted;
+    return this.isInOpen && !this.aborter.signal.aborted;
   }
 
   /** Someone awaits `ready`, and need not. */

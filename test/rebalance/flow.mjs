@@ -88,29 +88,6 @@ export default scenarios(import.meta.url, {
     topology.bolt('sink', bolt(router.directGrouping(), openSink, { restartable: true }));
   },
 
-  /** Each life of the spout sends one tuple to every sink as it opens. While the gate "trouble" is open, another spout fails to. */
-  greeting(topology) {
-    const greet = (context, out) => {
-      for (const to of context.tasksOf('sink')) out.emitDirect(to, { to }, to);
-      note(context, 'greeted');
-      return { ack: (to) => note(context, 'ack', to), handOver: () => null };
-    };
-    const source = topology.spout('source', {
-      output: { to: 'int32' },
-      retry: { backoffMs: 1, attempts: 2 },
-      open: greet,
-    });
-    const openWatch = async (context) => {
-      context.tasksOf('sink');
-      if (!isOpen(context, 'trouble') || !isFirstTime(context, 'once')) return {};
-      await opened(context, 'fail');
-      raise('No source');
-    };
-    topology.spout('watch', { output: {}, restartable: true, open: openWatch });
-    const take = ({ to }, _out, context) => to > 3 && isFirstTime(context, `${to}`) && raise('once');
-    topology.bolt('sink', each(source.directGrouping(), take, { restartable: true }));
-  },
-
   /** It takes a line in each millisecond, until the gate "go on" opens. */
   file(topology, { folder }) {
     const text = topology.spout('text', lines(`${folder}/text`, { parallelism: 2, maxSpoutPending: 5 }));

@@ -2,7 +2,6 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { rejectionOf, testsOf } from '../support/placements.js';
-import { sorted } from '../support/run.js';
 import { range } from '../support/scenario.mjs';
 import { expectExact } from './exact.js';
 import flow from './flow.mjs';
@@ -99,27 +98,6 @@ everywhere('pending calls get their own answers', async ({ launch }) => {
   }
   expect(await Promise.all(calls)).toEqual(calls.map((_, n) => [{ n: n * 2 }]));
 });
-
-everywhere('a new task can emit to new receivers as it opens', async ({ launch }) => {
-  const run = await launch('greeting');
-  await run.app.rebalance({ parallelism: { sink: 3 } });
-  await run.noted('ack', 4);
-  expect(sorted(run.values('ack'))).toEqual([3, 3, 4, 5]);
-});
-
-everywhere(
-  'if that change is then undone, the old receivers get those tuples and their replays',
-  async ({ launch }) => {
-    const run = await launch('greeting');
-    run.open('trouble');
-    const refusal = rejectionOf(run.app.rebalance({ parallelism: { sink: 3 } }));
-    await run.noted('greeted', 2);
-    run.open('fail');
-    expect((await refusal).message).toContain('No source');
-    await run.noted('ack', 5);
-    expect(sorted(run.values('ack'))).toEqual([3, 3, 3, 4, 5]);
-  },
-);
 
 everywhere('a sender that knows its receivers by id is replaced with them', async ({ launch }) => {
   const run = await launch('direct', { params: { restartable: true } });

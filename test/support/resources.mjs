@@ -1,5 +1,6 @@
-// What a process holds, for the tests that look for leaks. Only `collectGarbage` works without Linux's /proc.
+// What a process holds, for the tests that look for leaks.
 
+import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
@@ -32,20 +33,23 @@ export function liveHeapBytes() {
   return process.memoryUsage().heapUsed;
 }
 
-/** The fields after its name, the first of which is its state. Null if it has gone. */
-function statOf(folder) {
+function flagsOfThread(id) {
   try {
-    return readFileSync(`${folder}/stat`, 'utf8').split(') ').at(-1).split(' ');
+    return readFileSync(`/proc/self/task/${id}/stat`, 'utf8').split(') ').at(-1).split(' ')[FLAGS_FIELD];
   } catch {
-    return null;
+    return EXITING;
   }
 }
 
 /** A zombie has ended, and only waits for whoever has adopted it. */
-export const isAlive = (pid) => (statOf(`/proc/${pid}`)?.[0] ?? 'Z') !== 'Z';
+export function isAlive(pid) {
+  const { stdout, error } = spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' });
+  if (error) throw error;
+  return /^[^Z]/.test(stdout.trim());
+}
 
-/** A thread that has been joined can stay listed for a while, marked as exiting. */
+/** On Linux. A thread that has been joined can stay listed for a while, marked as exiting. */
 export function threadsAndDescriptors() {
-  const isRunning = (id) => ((statOf(`/proc/self/task/${id}`)?.[FLAGS_FIELD] ?? EXITING) & EXITING) === 0;
+  const isRunning = (id) => (flagsOfThread(id) & EXITING) === 0;
   return [readdirSync('/proc/self/task').filter(isRunning).length, readdirSync('/proc/self/fd').length];
 }

@@ -47,7 +47,6 @@
       "cflags_cc": ["-std=c++23", "-fvisibility=hidden"],
       "conditions": [
         ["OS=='linux'", { "ldflags": ["-Wl,-z,nodelete", "-Wl,--as-needed"] }],
-        # With a libstdc++ of its own, the addon loads on systems older than its compiler. Not every compiler has one to give.
         [
           "OS=='linux' and '/' in '<!(${CXX:-g++} -print-file-name=libstdc++.a)'",
           { "ldflags": ["-static-libstdc++", "-Wl,--exclude-libs,ALL", "-Wl,-Bsymbolic", "-Wl,--gc-sections"] }

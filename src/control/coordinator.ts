@@ -22,7 +22,7 @@ export const DEFAULT_STOP_MS = 30_000;
 
 /** Leads a run from its start to its end, and hears all that its tasks report. */
 export class Coordinator
-  extends EventEmitter<{ stopping: []; draining: []; switching: [isActive: boolean] }>
+  extends EventEmitter<{ started: []; stopping: []; draining: []; switching: [isActive: boolean] }>
   implements Overseer, Governor, CrewEvents
 {
   readonly collector: Collector;
@@ -101,6 +101,7 @@ export class Coordinator
       await this.done;
     }
     this.crew.started?.();
+    this.emit('started');
     void this.switchSpouts();
     this.lead(this.drain as Drain).catch((error) => this.fail(error));
   }

@@ -97,7 +97,7 @@ export class Agent implements Commands {
     const { executor } = this;
     const reachesDead = ({ downstream }: ComponentNode) =>
       [...downstream].some(({ index }) => components.includes(index));
-    for (const spout of executor.spouts) if (reachesDead(spout.node)) spout.trees.failAll(fault);
+    for (const spout of executor.spouts) spout.outcomes.failLost(components, fault);
     executor.relayTables.failThoseOf(reachesDead, fault);
     // No tree is left then, and a relay that was lost on its way to another executor cannot say so itself.
     if (components.length === executor.graph.components.length) executor.dropInputs(({ owner }) => isRelayOwner(owner));

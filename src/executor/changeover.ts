@@ -67,7 +67,10 @@ export class Changeover implements Steps {
     const { executor } = this;
     executor.isPaused = executor.isDraining = true;
     executor.wake();
-    for (const spout of executor.spouts) if (!this.isLeaving(spout)) spout.diversion.begin();
+    for (const spout of executor.spouts) {
+      spout.sitsOutPause = !this.isLeaving(spout);
+      if (spout.sitsOutPause) spout.diversion.begin();
+    }
     for (const bolt of executor.bolts) if (bolt.node.port?.kind === 'output') Shelf.putBefore(bolt);
     await Promise.all(this.leavingSpouts.map((spout) => spout.setActive(false)));
   }
@@ -83,12 +86,13 @@ export class Changeover implements Steps {
     return { count: counts.reduce((sum, count) => sum + count, 0), spouts: spouts.map(({ node }) => node.index) };
   }
 
-  async tickHolders(stage: number, spouts: readonly number[]): Promise<void> {
+  /** What a bolt has gathered outside `state` does not move, and a tick is its way to pass that on. */
+  async tickEarly(stage: number, spouts: readonly number[]): Promise<void> {
     const { graph, bolts } = this.executor;
     const isInTheWay = (bolt: BoltTask) =>
-      this.looseInputsOf(bolt) > 0 || spouts.some((spout) => graph.components[spout].downstream.has(bolt.node));
-    const holders = bolts.filter((bolt) => bolt.node.stage === stage && bolt.inputs.size > 0 && isInTheWay(bolt));
-    await Promise.all(holders.map((bolt) => bolt.phases.lastTick(true)));
+      bolt.inputs.size > 0 && spouts.some((spout) => graph.components[spout].downstream.has(bolt.node));
+    const due = bolts.filter((bolt) => bolt.node.stage === stage && (this.givesAway(bolt) || isInTheWay(bolt)));
+    await Promise.all(due.map((bolt) => bolt.phases.lastTick(true)));
   }
 
   async freeze(): Promise<void> {
@@ -130,8 +134,6 @@ export class Changeover implements Steps {
   async leave(): Promise<Parcel[]> {
     const { executor } = this;
     const leaving = executor.bolts.filter((bolt) => this.isLeaving(bolt));
-    // What they have gathered outside `state` does not move, and a tick is their way to pass it on.
-    await Promise.all(executor.bolts.map((bolt) => this.givesAway(bolt) && bolt.phases.lastTick(true)));
     this.cycling.suspend();
     const parcels = packParcels(executor, this.next.plan, this.manifests);
     for (const bolt of leaving) bolt.isReplaced = true;
@@ -195,9 +197,9 @@ export class Changeover implements Steps {
 
   private discard(task: Task): Promise<void> {
     return this.discards.getOrInsertComputed(task, () => {
-      // A spout's trees go back to the task that it was to replace, unless the run is ending.
-      if (task instanceof SpoutTask) task.hasLeft = !this.executor.isHalted;
-      else task.isReplaced = !this.executor.isHalted;
+      task.isDiscarded = !this.executor.isHalted;
+      // Its trees go back to the task that it was to replace, unless the run is ending.
+      if (task instanceof SpoutTask) task.hasLeft = task.isDiscarded;
       return task.close().catch(() => {});
     });
   }

@@ -63,8 +63,8 @@ export interface Steps {
   /** Stops the spouts, and the ticks. */
   pause(): Promise<void>;
   holds(): Promise<Holds>;
-  /** An early tick for the bolts that hold such inputs, or tuples of these spouts. */
-  tickHolders(stage: number, spouts: readonly number[]): Promise<void>;
+  /** An early tick for the bolts that are replaced or give up keys, or hold tuples of these spouts. */
+  tickEarly(stage: number, spouts: readonly number[]): Promise<void>;
   /** From now on, whatever is emitted or settled waits on its executor. */
   freeze(): Promise<void>;
   /** Throws if a bolt has something that cannot move. */

@@ -7,6 +7,7 @@ import type { Fields, Named, SourceOptions, SpoutDefinition, SpoutOut } from '..
 import { Checkpoints } from './checkpoints.js';
 import { Encoding } from './encoding.js';
 import { type EmitLine, FileTask } from './file-task.js';
+import { filesDone } from './resumption.js';
 import { inspect, isStandardInput, isStream } from './sources.js';
 
 export interface FileOptions extends SourceOptions {
@@ -36,7 +37,7 @@ export function fileDefinition<F extends Fields, S extends Named>(
     async open(context, out) {
       // Not refused sooner, so that a module that takes its paths from the command line can be imported without any.
       if (paths.length === 0) throw invalid("there are no files to read. Give a path, or '-' for standard input");
-      const sources = await inspect(paths, format.encoding);
+      const sources = await inspect(paths, format.encoding, filesDone(context));
       const stream = restartable && sources.find(({ kind }) => kind === 'stream');
       if (stream) throw invalid(`${stream.path} became a pipe or device after the spout was defined. Create it first`);
       const checkpoints = restartable ? new Checkpoints(context, sources) : undefined;

@@ -84,7 +84,8 @@ class IterableTask<F extends Fields> {
     try {
       out.emit(step.value, this.index++);
     } catch (error) {
-      if (!this.signal.aborted) out.end(error);
+      // An item that comes once a stop has drained is one too late, which is no failure.
+      if (!(error instanceof WaterspoutError && error.code === 'STOPPED')) out.end(error);
     }
   }
 

@@ -29,14 +29,21 @@ export function handoverOf({ restored }: SpoutContext): Handover | undefined {
   return typeof restored === 'object' ? (restored as Handover) : undefined;
 }
 
-/** Throws if that place is in another text now. */
-export function restoredPosition(context: SpoutContext, sources: readonly Source[]): Position {
+/** Its file's index, its offset and that file's inode. Empty at the very start. */
+function restoredPlace(context: SpoutContext): number[] {
   const handover = handoverOf(context);
   const place = handover ? handover.place : (context.restored as string | undefined);
-  if (place === undefined) return { fileIndex: 0, offset: 0 };
-  const [fileIndex, offset, inode] = place.split(':').map(Number);
+  return place?.split(':').map(Number) ?? [];
+}
+
+export const filesDone = (context: SpoutContext): number => restoredPlace(context)[0] ?? 0;
+
+/** Throws if that place is in another text now. */
+export function restoredPosition(context: SpoutContext, sources: readonly Source[]): Position {
+  const [fileIndex, offset, inode] = restoredPlace(context);
+  if (fileIndex === undefined) return { fileIndex: 0, offset: 0 };
   const source = sources[fileIndex];
   const isIntact = source.kind !== 'splittable' || (source.inode === inode && offset <= source.sizeBytes + 1);
   if (!isIntact) throw cannotRead('FATAL', source.path, new Error(CHANGED));
-  return { fileIndex, offset, origin: handover?.origin };
+  return { fileIndex, offset, origin: handoverOf(context)?.origin };
 }

@@ -28,6 +28,7 @@ export const STANDARD_INPUT = 0;
 const STANDARD_INPUT_PATHS = ['-', '/dev/stdin', '/dev/fd/0', '/proc/self/fd/0'];
 const INSPECTED_AT_ONCE = 16;
 const STREAM = { kind: 'stream', isUsedUp: true, sizeBytes: 0, inode: 0, modifiedMs: 0 } as const;
+const GONE = { ...STREAM, kind: 'splittable', isUsedUp: false } as const;
 
 export function isStandardInput(path: string): boolean {
   return STANDARD_INPUT_PATHS.includes(path);
@@ -46,15 +47,19 @@ export function isStream(path: string): boolean {
   }
 }
 
-/** Refuses what cannot be read. It leaves no descriptor open, and takes no byte from a stream. */
-export async function inspect(paths: readonly string[], encoding: Encoding): Promise<Source[]> {
+/**
+ * Refuses what cannot be read, but for the first `done`, which an earlier task has been through.
+ * It leaves no descriptor open, and takes no byte from a stream.
+ */
+export async function inspect(paths: readonly string[], encoding: Encoding, done: number): Promise<Source[]> {
   const sources: Source[] = [];
   while (sources.length < paths.length) {
     const group = paths.slice(sources.length, sources.length + INSPECTED_AT_ONCE);
     for (const outcome of await Promise.allSettled(group.map((path) => inspectOne(path, encoding)))) {
       const index = sources.length;
-      if (outcome.status === 'rejected') throw cannotRead('INVALID_OPTION', paths[index], outcome.reason);
-      sources.push({ path: paths[index], index, ...outcome.value });
+      const isGone = outcome.status === 'rejected';
+      if (isGone && index >= done) throw cannotRead('INVALID_OPTION', paths[index], outcome.reason);
+      sources.push({ path: paths[index], index, ...(isGone ? GONE : outcome.value) });
     }
   }
   return sources;

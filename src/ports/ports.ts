@@ -4,6 +4,7 @@ import type { Coordinator } from '../control/coordinator.js';
 import type { BoltTask } from '../task/bolt-task.js';
 import type { SpoutTask } from '../task/spout-task.js';
 import type { Task } from '../task/task.js';
+import { nameOf } from '../topology/refusal.js';
 import { CallTable } from './call-table.js';
 import { InputPort } from './input-port.js';
 import { OutputPort } from './output-port.js';
@@ -11,6 +12,7 @@ import { RpcPort } from './rpc-port.js';
 
 /** At the end of input, an output with tuples waits this long for a listener that is still being set up. */
 const LISTENER_GRACE_MS = 1000;
+const SLOW_START_MS = 5000;
 
 /** The inputs, outputs and RPCs of one run. */
 export class Ports {
@@ -18,8 +20,12 @@ export class Ports {
   private readonly outputs = new Map<unknown, OutputPort>();
   private readonly rpcs = new Map<unknown, RpcPort>();
   private readonly calls = new CallTable();
+  private hasStarted = false;
 
   constructor(private readonly coordinator: Coordinator) {
+    coordinator.on('started', () => {
+      this.hasStarted = true;
+    });
     coordinator.on('stopping', () => {
       for (const input of this.inputs.values()) input.stop();
       this.expectListeners(0);
@@ -35,8 +41,7 @@ export class Ports {
     const { id, port } = task.node;
     if (port?.kind === 'input') return keep(this.inputs, id, new InputPort(task as SpoutTask, port.maxQueued));
     const bolt = task as BoltTask;
-    if (port?.kind !== 'rpc')
-      return keep(this.outputs, id, new OutputPort(bolt.node, (error) => this.coordinator.fail(error)));
+    if (port?.kind !== 'rpc') return keep(this.outputs, id, this.newOutput(bolt));
     const input = this.inputs.get(task.runtime.graph.components[port.request].id) as InputPort;
     return keep(this.rpcs, port.name, new RpcPort(bolt, port.name, input, this.calls));
   }
@@ -51,6 +56,20 @@ export class Ports {
 
   rpc(handle: { readonly name: string }): RpcPort {
     return this.rpcs.get(handle?.name) ?? refuse('rpc', handle?.name ?? handle);
+  }
+
+  private newOutput({ node }: BoltTask): OutputPort {
+    const { coordinator } = this;
+    const output = new OutputPort(node, (error) => coordinator.fail(error));
+    const message =
+      `${nameOf(node)} has tuples, and can get no listener until every task has opened. ` +
+      'An open that emits to it and awaits out.ready() waits for ever: emit from nextTuple, or do not await that loop';
+    output.onUnheard = async () => {
+      if (this.hasStarted) return;
+      await coordinator.sleep(SLOW_START_MS);
+      if (!this.hasStarted) coordinator.report({ type: 'log', level: 'warn', fields: {}, message });
+    };
+    return output;
   }
 
   /** From now on, nobody can be expected to come for an output's tuples. */

@@ -3,6 +3,7 @@ import { preview } from '../base/preview.js';
 import { TaskCell } from '../metrics/board.js';
 import { type BoltOut, TickOut } from './bolt-out.js';
 import type { BoltTask } from './bolt-task.js';
+import { Gate } from './gate.js';
 import { Ticker } from './ticker.js';
 
 /** A bolt task's calls that have no input: `tick` and `finish`. */
@@ -38,7 +39,8 @@ export class BoltPhases {
     const { ticker, task } = this;
     if (ticker === null || now < ticker.dueAt || task.runtime.isPaused) return;
     const dueMs = ticker.take();
-    if (dueMs === null) return;
+    // A sealed task has had its last tick, and a bolt downstream may be in `finish`.
+    if (dueMs === null || task.gate & Gate.sealed) return;
     // Ticks that only feed other bolts could keep a drain from ever ending.
     const isIdle = this.tickEmitted && !this.hasNews && task.inputs.size === 0;
     if (task.runtime.isDraining && isIdle) ticker.set();

@@ -67,7 +67,8 @@ export class PendingTrees implements TreeOwner {
   }
 
   get sweepAt(): number {
-    return this.table.size > 0 ? this.nextSweepAt : Infinity;
+    // No bolt ticks while a rebalance has paused the run. The next sweep takes that time for a stall.
+    return this.table.size > 0 && !this.task.runtime.isPaused ? this.nextSweepAt : Infinity;
   }
 
   /** Starts a tree. If the tuple is refused there is none, and no outcome. */
@@ -134,8 +135,8 @@ export class PendingTrees implements TreeOwner {
     if (this.table.resume(slot)) this.table.setRound(slot, this.limit.startFlowing());
   }
 
-  failAll(fault: Fault): void {
-    for (const slot of this.table.openSlots()) this.failed(slot, fault);
+  failAll(fault: Fault, isSpared = (_ticket: unknown) => false): void {
+    for (const slot of this.table.openSlots()) if (!isSpared(this.tickets[slot])) this.failed(slot, fault);
   }
 
   /** The acks that had arrived by `now` must have been read. */

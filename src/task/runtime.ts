@@ -56,6 +56,8 @@ export interface Runtime extends Run {
   readonly isDraining: boolean;
   /** A rebalance is waiting for all to be still, or is under way. */
   readonly isPaused: boolean;
+  /** No task takes another tuple, since the run is ending. */
+  readonly isHalted: boolean;
   /** Some bolt's `finish` has run, so a replay could no longer count. */
   readonly hasFinished: boolean;
   /** Asks for another duty cycle. Anything that makes work outside one calls it. */

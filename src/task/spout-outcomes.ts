@@ -1,5 +1,6 @@
 import { type Fault, failureOf } from '../ack/fault.js';
 import { preview } from '../base/preview.js';
+import type { ComponentNode } from '../topology/graph.js';
 import type { Attempt } from './replays.js';
 import type { SpoutTask } from './spout-task.js';
 
@@ -27,13 +28,26 @@ export class SpoutOutcomes {
     return done;
   }
 
-  /** The run is ending early. Every tuple still gets its one outcome. */
+  /** Fails the trees that could have reached any of these components. */
+  failLost(components: readonly number[], fault: Fault): void {
+    const { node, trees, replays } = this.task;
+    const isLost = ({ index }: ComponentNode) => components.includes(index);
+    if (![...node.downstream].some(isLost)) return;
+    const sparesLetters =
+      replays !== null && !node.deadLetters.edges.some(({ to }) => [to, ...to.downstream].some(isLost));
+    trees.failAll(fault, (ticket) => sparesLetters && (ticket as Attempt).letter !== null);
+  }
+
+  /** It is closing with tuples pending. Every tuple still gets its one outcome. */
   abandon(): void {
-    const { trees, replays } = this.task;
+    const { trees, replays, runtime, probation } = this.task;
+    const isCalledOff = probation.isOn && !runtime.isHalted;
     const fault: Fault = {
       kind: 'lost',
       component: null,
-      message: 'the run ended before it was complete',
+      message: isCalledOff
+        ? 'the rebalance that opened its task was called off'
+        : 'the run ended before it was complete',
       place: null,
     };
     trees.failAll(fault);

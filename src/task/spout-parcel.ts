@@ -62,11 +62,11 @@ export function inspectSpout(task: SpoutTask): () => SpoutParcel {
     return packed;
   };
   const load: Load = {
-    handed: handOver(task),
     open: trees.table.openSlots().map((slot) => [slot, plain(trees.tickets[slot])]),
     acks: [...trees.acks].map(plain),
     faults: [...trees.faults].map(({ ticket, fault }) => ({ ticket: plain(ticket), fault: packFault(fault) })),
     waiting: (replays?.list() ?? []).map(plain),
+    handed: handOver(task),
   };
   checkCargo(task, cargo, load.handed, 'a handOver with a result');
   checkWeight(task, cargo.bytes);

@@ -47,7 +47,7 @@ export class SpoutTask extends Task<SpoutNode> {
   readonly trees = new PendingTrees(this);
   readonly replays = this.node.retry !== null || this.node.deadLetters.edges.length > 0 ? new Replays(this) : null;
   readonly probation = new Probation();
-  private readonly outcomes = new SpoutOutcomes(this);
+  readonly outcomes = new SpoutOutcomes(this);
   private readonly backoff = new PollBackoff(this.runtime.settings.wait === 'spin', this.runtime.clock);
   private isActive = false;
   /** A promise of `activate` or `deactivate` is pending. */
@@ -55,22 +55,28 @@ export class SpoutTask extends Task<SpoutNode> {
   hasEnded = false;
   /** Its trees have gone to the task that replaces it. */
   hasLeft = false;
+  /** It stays where it is in the latest rebalance, whose drain need not wait for its promises. */
+  sitsOutPause = false;
   /** A promise of `nextTuple` is pending. */
   isPulling = false;
   /** Promises of the spout's other methods. A drain waits for these. */
   private inFlight = 0;
+  /** Those of `fail`, which may be waiting for room to emit its tuple again. */
+  private failsInFlight = 0;
 
   override get full(): boolean {
     // A loop within one `nextTuple` would otherwise run on through a pause, and keep a stop from draining.
-    const isPausedInCall = this.isPulling && !this.isActive && !this.isSwitching;
+    const isPausedInCall = this.isPulling && !this.isActive && !this.isSwitching && this.failsInFlight === 0;
     // A rebalance waits for its `open`, which must not wait for room in turn.
     if (this.gate & Gate.diverted) return !this.isOpening;
     return super.full || !this.trees.limit.hasRoom || isPausedInCall;
   }
 
   get isQuiet(): boolean {
-    const mustReplay = this.replays?.isEmpty === false && !this.runtime.isPaused;
-    return this.inFlight === 0 && !this.trees.hasOutcomes && !mustReplay;
+    const { isPaused } = this.runtime;
+    const mustReplay = this.replays?.isEmpty === false && !isPaused;
+    const isAwaited = this.inFlight > 0 && !(isPaused && this.sitsOutPause);
+    return !isAwaited && !this.trees.hasOutcomes && !mustReplay;
   }
 
   get dueAt(): number {
@@ -146,13 +152,16 @@ export class SpoutTask extends Task<SpoutNode> {
   }
 
   /** Takes what `ack` or `fail` returned. */
-  watch(method: string, result: unknown): void {
+  watch(method: 'ack' | 'fail', result: unknown): void {
     if (!isThenable(result)) return;
+    const fails = method === 'fail' ? 1 : 0;
     this.inFlight++;
+    this.failsInFlight += fails;
     Promise.resolve(result)
       .catch((error) => this.end(method, error))
       .then(() => {
         this.inFlight--;
+        this.failsInFlight -= fails;
         this.backoff.reset();
         this.runtime.wake();
       });

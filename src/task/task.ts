@@ -28,8 +28,10 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
   readonly label: string;
   /** Its `close` is over. */
   isClosed = false;
-  /** It is a bolt's, and a rebalance has replaced or removed it, or opened it in vain. */
+  /** It is a bolt's, and a rebalance has replaced or removed it. */
   isReplaced = false;
+  /** A rebalance has opened it in vain, so nothing that it emits is wanted. */
+  isDiscarded = false;
   /** The components whose numbers of tasks it asked for as it opened. */
   readonly countsKnown = new Set<number>();
   readonly pace = new Pace();
@@ -152,7 +154,7 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
 
   /** It may emit no more. A replaced bolt's timers run on, and an error in one would end a thread that others need. */
   refuseEmit(): readonly number[] {
-    if (this.isClosed && this.isReplaced) return this.dropLate();
+    if (this.isDiscarded || (this.isClosed && this.isReplaced)) return this.dropLate();
     throw this.stopped();
   }
 

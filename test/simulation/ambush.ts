@@ -12,7 +12,7 @@ const SHARES: Record<keyof Steps | 'survey' | 'prepare', number> = {
   prepare: 0.3,
   pause: 0.35,
   holds: 0.35,
-  tickHolders: 0.8,
+  tickEarly: 0.6,
   freeze: 0.4,
   inspect: 0.4,
   unseat: 0.5,

@@ -19,6 +19,8 @@ export class SpoutActor extends Actor {
       ack: (uid) => this.conclude(uid, 'ack'),
       fail: (uid, { kind, message }) => {
         if (spec.emitsOnFail && this.emitsOnFail++ < MOST_EMITS_ON_FAIL) this.emitTracked(out);
+        // The next task emits them again, from the checkpoint that this one began with.
+        if (message.includes('called off')) this.ledger.mayHaveLost = true;
         return this.conclude(uid, message.includes('the run ended') ? 'abandoned' : kind);
       },
       activate: () => this.switchTo(true),

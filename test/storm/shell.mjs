@@ -11,6 +11,7 @@ import {
   raise,
   scenarios,
   sink,
+  sleep,
   unheard,
   untracked,
 } from '../support/scenario.mjs';
@@ -65,6 +66,21 @@ export default scenarios(import.meta.url, {
     const source = topology.spout('source', pythonSpout({ conf: { count: 5 }, tracked }));
     const failOnce = ({ n }, _out, context) => tracked && n === 2 && isFirstTime(context, 'two') && raise('not yet');
     topology.bolt('picky', each(source.shuffleGrouping(), failOnce));
+  },
+  slowSpout(topology) {
+    const source = topology.spout('source', pythonSpout({ conf: { count: 1, delay: 0.5 }, tracked: false }));
+    topology.bolt('sink', sink(source.shuffleGrouping()));
+  },
+  /** The tree fails in a sibling while the child has its tuple. What the child then emits from it fails too. */
+  outlived(topology) {
+    const source = topology.spout('source', numbers(1, { retry: { attempts: 2, backoffMs: 1 } }));
+    const child = topology.bolt('child', python('relay_late', source.shuffleGrouping()));
+    const failOnce = (_tuple, _out, context) => isFirstTime(context, 'once') && sleep(100).then(() => raise('once'));
+    topology.bolt('sibling', each(source.shuffleGrouping(), failOnce));
+    topology.bolt(
+      'picky',
+      each(child.shuffleGrouping(), ({ n }) => n === 0 && raise('too late')),
+    );
   },
   dyingSpout(topology, { folder }) {
     const conf = { count: 2, diesOnce: join(folder, 'died') };

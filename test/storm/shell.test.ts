@@ -150,3 +150,16 @@ test.each([
 test('tracked must be a boolean', () => {
   expect(() => shellSpout({ command: ['x'], tracked: 'false' })).toThrow(/tracked must be true or false/);
 });
+
+onThreads(1, 'a stop lets an untracked spout hear the acks of its last next', async ({ launch }) => {
+  const run = await launch('slowSpout');
+  await run.until(() => noted(run, 'next').length > 0);
+  await run.app.stop();
+  expect(noted(run, 'ack')).toEqual([0]);
+});
+
+onThreads(1, 'what a child emits from an expired input belongs to that tree, which is over', async ({ complete }) => {
+  const run = await complete('outlived');
+  expect(await run.counts('picky')).toMatchObject({ executed: 2, failed: 1 });
+  expect(run.values('ack')).toEqual([0]);
+});

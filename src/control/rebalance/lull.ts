@@ -10,8 +10,15 @@ const SPARE_WAVES = 3;
 /** Stops the flow. Afterwards no tuple or notice is on its way, and none can set out. */
 export async function lull(governor: Governor, polling: Polling): Promise<void> {
   const drain = () => settle(polling, {}, governor.run.graph.stages.length + SPARE_WAVES);
+  const tickEarly = async (spouts: readonly number[], afterStage: () => Promise<unknown>) => {
+    for (const stage of governor.abilities.tick) {
+      await polling.ask((member) => member.change('tickEarly', stage, spouts));
+      await afterStage();
+    }
+  };
   await polling.ask((member) => member.change('pause'));
   await drain();
+  await tickEarly([], drain);
   for (let fewest = Infinity, progressAt = 0; ;) {
     const holds = await polling.ask((member) => member.change('holds'));
     const count = holds.reduce((sum, hold) => sum + hold.count, 0);
@@ -20,11 +27,11 @@ export async function lull(governor: Governor, polling: Polling): Promise<void> 
     if (fewest < Infinity) await polling.sleep(LOOK_AGAIN_MS);
     fewest = Math.min(fewest, count);
     const spouts = holds.flatMap((hold) => hold.spouts);
-    for (const stage of governor.abilities.tick) {
-      await polling.ask((member) => member.change('tickHolders', stage, spouts));
-      await drain();
-    }
+    await tickEarly(spouts, drain);
   }
   await polling.ask((member) => member.change('freeze'));
-  await settle(polling, {});
+  const standStill = () => settle(polling, {});
+  await standStill();
+  // For what timers have emitted since.
+  await tickEarly([], standStill);
 }

@@ -90,7 +90,12 @@ export class Trial {
     const { governor } = this;
     const { roster, crew } = governor;
     if (governor.isClosing) return;
-    await moves.undo(() => this.hasLost).catch((error) => governor.fail(error));
+    await moves
+      .undo(() => this.hasLost)
+      .catch((error) => {
+        governor.fail(error);
+        throw error;
+      });
     const cancelled = roster.tellAll((member) => member.change('cancel'));
     const activated = roster.tell((member) => member.setActive(governor.isActive));
     await within(governor, DISCARD_MS, cancelled);

@@ -27,6 +27,8 @@ export class BoltSession implements Session, Role {
   private lastTickId = 0;
   /** Inputs up to this id may have expired or been given up, so the child is free to name ones that we do not know. */
   private forgottenId = 0;
+  /** What is emitted from it belongs to a tree that is over, as a late emit should. */
+  private lastExpired: Input | undefined;
   private room: PromiseWithResolvers<void> | null = null;
   private caughtUp: PromiseWithResolvers<void> | null = null;
   private lastError = '';
@@ -68,6 +70,7 @@ export class BoltSession implements Session, Role {
       if (!input.expired) break;
       this.inputs.delete(id);
       this.forgottenId = id;
+      this.lastExpired = input;
     }
     return true;
   }
@@ -145,6 +148,7 @@ export class BoltSession implements Session, Role {
       else if (others === undefined) others = [input];
       else others.push(input);
     }
+    if (first === undefined && ids.some((id) => Number(id) > 0)) first = this.lastExpired;
     this.child.answer(message, this.outlets.emit(message, first ?? this.out, first ? others : null));
   }
 

@@ -28,6 +28,7 @@ export class SpoutSession implements Session, Role {
     readonly id: unknown;
     readonly over: PromiseWithResolvers<void>;
   }>();
+  private latestTurn: Promise<void> | undefined;
   private pending = 0;
   private isOver = false;
 
@@ -48,7 +49,14 @@ export class SpoutSession implements Session, Role {
     const over = Promise.withResolvers<void>();
     this.turns.push({ command, id, over });
     if (this.turns.length === 1) this.child.send({ command, id });
+    this.latestTurn = over.promise;
     return over.promise;
+  }
+
+  /** A stop may follow, so it also waits for the acks that the last `next` has left behind it. */
+  async deactivate(): Promise<void> {
+    await this.ask('deactivate');
+    await this.latestTurn;
   }
 
   greeted(): void {

@@ -50,16 +50,18 @@ async function open(
     return session;
   });
   await keeper.ready;
-  const switchTo = (command: 'activate' | 'deactivate') => {
-    isActive = command === 'activate';
-    return keeper.session?.ask(command);
-  };
   return {
     nextTuple: () => keeper.session?.ask('next'),
     ack: ({ session, id }) => session.ask('ack', id),
     fail: ({ session, id }) => session.ask('fail', id),
-    activate: () => switchTo('activate'),
-    deactivate: () => switchTo('deactivate'),
+    activate() {
+      isActive = true;
+      return keeper.session?.ask('activate');
+    },
+    deactivate() {
+      isActive = false;
+      return keeper.session?.deactivate();
+    },
     close: () => keeper.close(),
   };
 }

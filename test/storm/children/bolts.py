@@ -16,6 +16,14 @@ def relay(setup):
         ack(each)
 
 
+def relay_late(_setup):
+    """Its first tuple takes it longer than the host takes to look for expired ones."""
+    for index, each in enumerate(tuples()):
+        time.sleep(2.5 if index == 0 else 0)
+        emit([index], anchors=[each["id"]])
+        ack(each)
+
+
 def show(_setup):
     for each in tuples():
         note("got", repr(each["tuple"]))

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 
 from protocol import emit, greet, note, receive, send
 
@@ -16,6 +17,9 @@ while True:
     if command == "next":
         if waiting:
             index = waiting.pop(0)
+            if "delay" in conf:
+                note("next")
+                time.sleep(conf["delay"])
             emit(rows[index], id=FIRST_ID + index)
         elif "diesOnce" in conf and not os.path.exists(conf["diesOnce"]):
             open(conf["diesOnce"], "w").close()

@@ -26,6 +26,7 @@ while True:
             sys.exit("out of luck")
     elif command in ("ack", "fail"):
         index = message["id"] - FIRST_ID
+        time.sleep(conf.get("delay", 0))
         note(command, index)
         if command == "fail":
             emit(rows[index], id=message["id"])

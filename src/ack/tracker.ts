@@ -59,6 +59,10 @@ export class Tracker {
     this.owners[number] = owner;
   }
 
+  get isKeepingBack(): boolean {
+    return this.errands !== null;
+  }
+
   /** From now on, what is for other executors waits. */
   keepBack(): void {
     this.errands ??= [];

@@ -120,8 +120,8 @@ export class Agent implements Commands {
     for (const [other, end] of ends) executor.post.introduce(other, this.openLink(end));
     const changeover = new Changeover(executor, next, { suspend: () => loop.suspend(), resume: () => this.resume() });
     this.changeover = changeover;
-    await changeover.openBolts();
-    return abilitiesOf(changeover.arrivingBolts);
+    await changeover.arrivals.openBolts();
+    return abilitiesOf(changeover.arrivals.bolts);
   }
 
   change<Step extends keyof Steps>(step: Step, ...args: Parameters<Steps[Step]>): ReturnType<Steps[Step]> {
@@ -135,7 +135,7 @@ export class Agent implements Commands {
   async close(): Promise<void> {
     const { executor, changeover } = this;
     this.stop();
-    await Promise.all([changeover?.discardArrivals(), executor.closeTasks(executor.tasks)]);
+    await Promise.all([changeover?.arrivals.discard(), executor.closeTasks(executor.tasks)]);
   }
 
   /** No more cycles, and no calls to the user's code. */

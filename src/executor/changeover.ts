@@ -1,22 +1,15 @@
 import type { Fault } from '../ack/fault.js';
-import { preview } from '../base/preview.js';
 import type { Router } from '../routing/router.js';
 import type { BoltTask } from '../task/bolt-task.js';
-import { checkWeight, immovable } from '../task/immovable.js';
+import { checkWeight } from '../task/immovable.js';
 import { Manifest } from '../task/manifest.js';
 import type { Run } from '../task/runtime.js';
 import { Shelf } from '../task/shelf.js';
-import {
-  inspectSpout,
-  type SpoutParcel,
-  tryPackBack,
-  tuplesAnchoring,
-  unpackSpout,
-  whyAnchored,
-} from '../task/spout-parcel.js';
-import { SpoutTask } from '../task/spout-task.js';
+import { inspectSpout, type SpoutParcel, tuplesAnchoring, unpackSpout, whyAnchored } from '../task/spout-parcel.js';
+import type { SpoutTask } from '../task/spout-task.js';
 import type { Task } from '../task/task.js';
-import { isKept, tasksOn } from '../topology/plan.js';
+import { isKept } from '../topology/plan.js';
+import { Arrivals, newSpout, openDiverted } from './arrivals.js';
 import type { Holds, Steps, Unseating } from './commands.js';
 import type { Executor } from './executor.js';
 import { type Parcel, packParcels, unpackParcels } from './parcels.js';
@@ -30,10 +23,7 @@ export interface Cycling {
 
 /** One executor's part in one rebalance. `commands.ts` has the order of its steps. */
 export class Changeover implements Steps {
-  readonly arrivingBolts: BoltTask[];
-  private readonly arrivingSpouts = new Map<SpoutTask, { isOpen: boolean }>();
-  /** The closing of each arrival that has been discarded. */
-  private readonly discards = new Map<Task, Promise<void>>();
+  readonly arrivals: Arrivals;
   private readonly router: Router | null;
   private manifests: readonly Manifest[] = [];
   private readonly wasDraining: boolean;
@@ -43,24 +33,10 @@ export class Changeover implements Steps {
     private readonly next: Run,
     private readonly cycling: Cycling,
   ) {
-    const arriving = tasksOn(next.plan, executor.executor).filter(({ since }) => since === next.plan.epoch);
-    this.arrivingBolts = arriving
-      .filter(({ component }) => next.graph.components[component].kind === 'bolt')
-      .map(({ id }) => executor.newTask(id, next) as BoltTask);
-    const bolts = [...executor.bolts.filter((bolt) => !this.isLeaving(bolt)), ...this.arrivingBolts];
+    this.arrivals = new Arrivals(executor, next);
+    const bolts = [...executor.bolts.filter((bolt) => !this.isLeaving(bolt)), ...this.arrivals.bolts];
     this.router = next.plan.staffed.includes(executor.executor) ? executor.newRouter(next, bolts) : null;
-    for (const bolt of this.arrivingBolts) executor.book.equip(bolt);
     this.wasDraining = executor.isDraining;
-  }
-
-  /** The new tasks that are open or opening, and not yet the executor's. */
-  private get arrivals(): Task[] {
-    return [...this.arrivingSpouts.keys(), ...this.arrivingBolts];
-  }
-
-  async openBolts(): Promise<void> {
-    await Promise.all(this.arrivingBolts.map((bolt) => this.open(bolt, undefined)));
-    for (const bolt of this.arrivingBolts) checkSeeds(bolt);
   }
 
   async pause(): Promise<void> {
@@ -120,15 +96,7 @@ export class Changeover implements Steps {
   }
 
   async seat(parcels: readonly SpoutParcel[], checkpoints: ReadonlyMap<number, unknown>): Promise<void> {
-    const openings = parcels.map(async (parcel) => {
-      const spout = this.newSpout(parcel, this.next);
-      const arrival = { isOpen: false };
-      spout.probation.begin();
-      this.arrivingSpouts.set(spout, arrival);
-      await this.open(spout, unpackSpout(spout, parcel, checkpoints.get(spout.id)));
-      arrival.isOpen = true;
-    });
-    await Promise.all(openings);
+    await Promise.all(parcels.map((parcel) => this.arrivals.openSpout(parcel, checkpoints.get(parcel.task))));
   }
 
   async leave(): Promise<Parcel[]> {
@@ -143,25 +111,13 @@ export class Changeover implements Steps {
 
   async enter(parcels: readonly Parcel[]): Promise<void> {
     const { executor, next } = this;
-    for (const bolt of this.arrivingBolts) bolt.state?.clear();
-    executor.adopt(next, this.router as Router, [...executor.tasks, ...this.arrivals]);
-    for (const spout of this.arrivingSpouts.keys()) {
-      spout.probation.pass();
-      spout.reportEnd();
-    }
+    executor.adopt(next, this.router as Router, [...executor.tasks, ...this.arrivals.tasks]);
+    this.arrivals.confirm();
     this.thaw(() => unpackParcels(executor, parcels));
   }
 
-  async recall(): Promise<SpoutParcel[]> {
-    const opened: SpoutTask[] = [];
-    for (const [spout, { isOpen }] of this.arrivingSpouts) {
-      // Its `open` may never return, so it is only told to stop.
-      if (!isOpen) void this.discard(spout);
-      else if (this.arrivingSpouts.delete(spout)) opened.push(spout);
-    }
-    const parcels = opened.flatMap((spout) => tryPackBack(spout) ?? []);
-    await this.executor.closeTasks(opened);
-    return parcels;
+  recall(): Promise<SpoutParcel[]> {
+    return this.arrivals.recallSpouts();
   }
 
   async reseat(
@@ -171,8 +127,8 @@ export class Changeover implements Steps {
   ): Promise<void> {
     const { executor } = this;
     const openings = parcels.map((parcel) => {
-      const spout = this.newSpout(parcel, executor.run);
-      const opening = this.open(spout, unpackSpout(spout, parcel, checkpoints.get(spout.id)));
+      const spout = newSpout(executor, parcel, executor.run);
+      const opening = openDiverted(spout, unpackSpout(spout, parcel, checkpoints.get(spout.id)));
       executor.setTasks([...executor.tasks, spout]);
       spout.reportEnd();
       if (loss !== null) spout.trees.failAll(loss);
@@ -187,21 +143,7 @@ export class Changeover implements Steps {
       executor.post.keepOnly(executor.plan.staffed);
       this.thaw(() => {});
     }
-    await this.discardArrivals();
-  }
-
-  /** They have had no input, so nothing is lost if one fails to close. */
-  async discardArrivals(): Promise<void> {
-    await Promise.all(this.arrivals.map((task) => this.discard(task)));
-  }
-
-  private discard(task: Task): Promise<void> {
-    return this.discards.getOrInsertComputed(task, () => {
-      task.isDiscarded = !this.executor.isHalted;
-      // Its trees go back to the task that it was to replace, unless the run is ending.
-      if (task instanceof SpoutTask) task.hasLeft = task.isDiscarded;
-      return task.close().catch(() => {});
-    });
+    await this.arrivals.discard();
   }
 
   private get leavingSpouts(): SpoutTask[] {
@@ -222,17 +164,6 @@ export class Changeover implements Steps {
     return bolt.inputs.size > 0 && this.givesAway(bolt) ? new Manifest(bolt, this.next.plan).looseInputs : 0;
   }
 
-  private newSpout({ task }: SpoutParcel, run: Run): SpoutTask {
-    const spout = this.executor.newTask(task, run) as SpoutTask;
-    this.executor.book.equip(spout);
-    return spout;
-  }
-
-  private open(task: Task, restored: unknown): Promise<void> {
-    task.diversion.begin();
-    return task.open(restored);
-  }
-
   /** `unpack` may have notices of its own to send. */
   private thaw(unpack: () => void): void {
     const { executor } = this;
@@ -245,17 +176,5 @@ export class Changeover implements Steps {
     for (const bolt of executor.bolts) bolt.reviewSaturation();
     // Downstream first, since an emit can call the next bolt, whose own must be out by then.
     for (const task of executor.tasks.toReversed()) task.diversion.end();
-  }
-}
-
-/** The entries that arrive take the place of those that `open` made, which is no good if it has kept one of them. */
-function checkSeeds(bolt: BoltTask): void {
-  for (const [key, value] of bolt.state ?? []) {
-    if (Object(value) !== value) continue;
-    throw immovable(
-      bolt,
-      `puts an object in state() as it opens, under ${preview(key)}, and would miss the one that replaces it. ` +
-        'Make each entry when it is first needed',
-    );
   }
 }

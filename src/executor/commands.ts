@@ -78,7 +78,7 @@ export interface Steps {
   enter(parcels: readonly Parcel[]): Promise<void>;
 
   // Or, in place of `leave`:
-  /** Undoes `seat`, for the spouts that did open. */
+  /** Undoes `seat`. A spout for which it gives no parcel goes on from the one that `seat` was given. */
   recall(): Promise<SpoutParcel[]>;
   /** Undoes `unseat`. `loss` fails their trees. */
   reseat(parcels: readonly SpoutParcel[], checkpoints: Checkpoints, loss: Fault | null): Promise<void>;

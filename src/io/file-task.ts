@@ -6,7 +6,7 @@ import { LineCursor } from './line-cursor.js';
 import { isBadLine, lineNumberAt, placed } from './line-errors.js';
 import { ReadAhead } from './read-ahead.js';
 import type { ReadBuffers } from './read-buffers.js';
-import { type Handover, handoverOf, placeOf, restoredPosition } from './resumption.js';
+import { type Handover, handoverOf, placeAfter, placeOf, restoredPosition } from './resumption.js';
 import { ShareReader, type SourceBlock } from './share-reader.js';
 import type { Source } from './sources.js';
 import type { StreamReader } from './stream-reader.js';
@@ -67,7 +67,7 @@ export class FileTask<Out extends Output> {
     this.buffers = reader.buffers;
     this.cursor = new LineCursor(format);
     if (checkpoints) this.ack = (id) => checkpoints.ack(id as number);
-    if (sources.every(({ kind }) => kind !== 'stream')) this.handOver = () => this.handover(context);
+    if (sources.every(({ kind }) => kind !== 'stream')) this.handOver = () => this.handover(context, sources.length);
     if (hasPipe) {
       this.activate = () => reader.streams.resume();
       this.deactivate = () => this.catchUp(reader.streams);
@@ -139,9 +139,10 @@ export class FileTask<Out extends Output> {
     this.out.end(error);
   }
 
-  private handover(context: SpoutContext): Handover {
+  private handover(context: SpoutContext, files: number): Handover {
     const { source, origin } = this;
     const pending = this.checkpoints?.pending;
+    if (this.hasEnded) return { place: placeAfter(files), pending };
     if (source !== undefined) return { place: placeOf({ source, origin }, this.nextId), origin, pending };
     // It has read nothing yet, and passes on what it was given.
     return { ...(handoverOf(context) ?? { place: context.restored as string | undefined }), pending };

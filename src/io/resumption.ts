@@ -25,6 +25,8 @@ export function placeOf({ source, origin }: Pick<SourceBlock, 'source' | 'origin
   return `${source.index}:${Math.max(0, id - origin)}:${source.inode}`;
 }
 
+export const placeAfter = (files: number): string => `${files}:0:0`;
+
 export function handoverOf({ restored }: SpoutContext): Handover | undefined {
   return typeof restored === 'object' ? (restored as Handover) : undefined;
 }
@@ -41,8 +43,8 @@ export const filesDone = (context: SpoutContext): number => restoredPlace(contex
 /** Throws if that place is in another text now. */
 export function restoredPosition(context: SpoutContext, sources: readonly Source[]): Position {
   const [fileIndex, offset, inode] = restoredPlace(context);
-  if (fileIndex === undefined) return { fileIndex: 0, offset: 0 };
   const source = sources[fileIndex];
+  if (source === undefined) return { fileIndex: fileIndex ?? 0, offset: 0 };
   const isIntact = source.kind !== 'splittable' || (source.inode === inode && offset <= source.sizeBytes + 1);
   if (!isIntact) throw cannotRead('FATAL', source.path, new Error(CHANGED));
   return { fileIndex, offset, origin: handoverOf(context)?.origin };

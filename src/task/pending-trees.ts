@@ -67,8 +67,8 @@ export class PendingTrees implements TreeOwner {
   }
 
   get sweepAt(): number {
-    // No bolt ticks while a rebalance has paused the run. The next sweep takes that time for a stall.
-    return this.table.size > 0 && !this.task.runtime.isPaused ? this.nextSweepAt : Infinity;
+    // No ack can come while a rebalance has frozen the run. The next sweep takes that time for a stall.
+    return this.table.size > 0 && !this.tracker.isKeepingBack ? this.nextSweepAt : Infinity;
   }
 
   /** Starts a tree. If the tuple is refused there is none, and no outcome. */
@@ -128,7 +128,7 @@ export class PendingTrees implements TreeOwner {
   parked(slot: number, keeper: number): void {
     const { table } = this;
     if (table.park(slot, keeper)) this.limit.stopFlowing(table.roundOf(slot));
-    if (keeper > 0 && this.graceMs > 0 && this.ticks(keeper)) table.grace(slot);
+    if (this.graceMs > 0 && this.ticks(keeper)) table.grace(slot);
   }
 
   resumed(slot: number): void {
@@ -143,6 +143,7 @@ export class PendingTrees implements TreeOwner {
   sweep(now: number): void {
     const { runtime } = this.task;
     const timeoutMs = runtime.settings.messageTimeoutMs;
+    if (runtime.isPaused) this.touchThoseAwaitingTicks();
     this.stalledMs += Math.max(0, now - this.nextSweepAt - timeoutMs / 4);
     this.nextSweepAt = now + timeoutMs / SWEEPS_PER_TIMEOUT;
     for (const slot of this.table.sweep(now - this.stalledMs, timeoutMs, this.graceMs)) {
@@ -150,9 +151,16 @@ export class PendingTrees implements TreeOwner {
     }
   }
 
-  private ticks(taskId: number): boolean {
+  /** No bolt ticks while a rebalance drains. */
+  private touchThoseAwaitingTicks(): void {
+    const { table } = this;
+    for (const slot of table.openSlots()) if (this.ticks(table.keeperOf(slot))) table.touch(slot);
+  }
+
+  private ticks(keeper: number): boolean {
+    if (keeper <= 0) return false;
     const { graph, plan } = this.task.runtime;
-    const node = graph.components[plan.tasks[taskId - 1].component];
+    const node = graph.components[plan.tasks[keeper - 1].component];
     return node.kind === 'bolt' && node.tickMs !== null;
   }
 

@@ -4,13 +4,25 @@ import { TaskCell } from '../metrics/board.js';
 import { Gate } from './gate.js';
 import { Out } from './out.js';
 import { Attempt } from './replays.js';
+import type { Room } from './room.js';
 import type { Route } from './route.js';
 import type { SpoutTask } from './spout-task.js';
 
-/** The `out` of a spout task, the same for all its calls. */
+/** The `out` of a spout task. With a `room`, that says when it is full, in place of the task. */
 export class SpoutOut extends Out {
-  constructor(readonly task: SpoutTask) {
+  constructor(
+    readonly task: SpoutTask,
+    private readonly room: Room | null,
+  ) {
     super();
+  }
+
+  override get full(): boolean {
+    return this.room === null ? this.task.full : this.room.isFull();
+  }
+
+  override ready(): Promise<void> {
+    return this.task.ready(this.room ?? undefined);
   }
 
   end(error?: unknown): void {

@@ -75,7 +75,7 @@ export class SpoutOutcomes {
       task.reportUnhandled(fault, number, `${what} ${why}`);
     }
     try {
-      task.watch('fail', spout.fail?.(id, failureOf(fault, number), task.out));
+      task.watch('fail', spout.fail?.(id, failureOf(fault, number), task.outForFail));
     } catch (error) {
       task.end('fail', error);
     }

@@ -43,7 +43,12 @@ export class SpoutTask extends Task<SpoutNode> {
   lastSize = 0;
   spout: UserSpout = {};
   port: SpoutPort | null = null;
-  readonly out = new SpoutOut(this);
+  readonly out = new SpoutOut(this, null);
+  /** A drain waits for `fail`, so a pause does not make this one full. */
+  readonly outForFail = new SpoutOut(
+    this,
+    this.addRoom(() => (this.gate & Gate.diverted) === 0 && this.isBackedUp),
+  );
   readonly trees = new PendingTrees(this);
   readonly replays = this.node.retry !== null || this.node.deadLetters.edges.length > 0 ? new Replays(this) : null;
   readonly probation = new Probation();
@@ -61,15 +66,17 @@ export class SpoutTask extends Task<SpoutNode> {
   isPulling = false;
   /** Promises of the spout's other methods. A drain waits for these. */
   private inFlight = 0;
-  /** Those of `fail`, which may be waiting for room to emit its tuple again. */
-  private failsInFlight = 0;
 
   override get full(): boolean {
     // A loop within one `nextTuple` would otherwise run on through a pause, and keep a stop from draining.
-    const isPausedInCall = this.isPulling && !this.isActive && !this.isSwitching && this.failsInFlight === 0;
+    const isPausedInCall = this.isPulling && !this.isActive && !this.isSwitching;
     // A rebalance waits for its `open`, which must not wait for room in turn.
     if (this.gate & Gate.diverted) return !this.isOpening;
-    return super.full || !this.trees.limit.hasRoom || isPausedInCall;
+    return this.isBackedUp || isPausedInCall;
+  }
+
+  private get isBackedUp(): boolean {
+    return super.full || !this.trees.limit.hasRoom;
   }
 
   get isQuiet(): boolean {
@@ -154,14 +161,11 @@ export class SpoutTask extends Task<SpoutNode> {
   /** Takes what `ack` or `fail` returned. */
   watch(method: 'ack' | 'fail', result: unknown): void {
     if (!isThenable(result)) return;
-    const fails = method === 'fail' ? 1 : 0;
     this.inFlight++;
-    this.failsInFlight += fails;
     Promise.resolve(result)
       .catch((error) => this.end(method, error))
       .then(() => {
         this.inFlight--;
-        this.failsInFlight -= fails;
         this.backoff.reset();
         this.runtime.wake();
       });

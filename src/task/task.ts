@@ -12,6 +12,7 @@ import type { TaskPlan } from '../topology/plan.js';
 import { taskLabel } from '../topology/task-label.js';
 import { Diversion } from './diversion.js';
 import { Gate } from './gate.js';
+import { Room } from './room.js';
 import type { Route } from './route.js';
 import type { Run, Runtime } from './runtime.js';
 
@@ -30,7 +31,7 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
   isClosed = false;
   /** It is a bolt's, and a rebalance has replaced or removed it. */
   isReplaced = false;
-  /** A rebalance has opened it in vain, so nothing that it emits is wanted. */
+  /** It is a bolt's that a rebalance has opened in vain, so nothing that it emits is wanted. */
   isDiscarded = false;
   /** The components whose numbers of tasks it asked for as it opened. */
   readonly countsKnown = new Set<number>();
@@ -48,7 +49,8 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
   private opening: Promise<void> | null = null;
   /** From before its `open` is called, whereas `opening` is there only once that has returned. */
   private isInOpen = false;
-  private readiness: PromiseWithResolvers<void> | null = null;
+  private readonly rooms: Room[] = [];
+  private readonly room = this.addRoom(() => this.full);
 
   constructor(
     readonly node: Node,
@@ -102,7 +104,7 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
     this.enter('closing');
     try {
       this.asRunning(() => this.aborter.abort(this.stopped()));
-      this.readiness?.resolve();
+      for (const room of this.rooms) room.release();
       // What an `open` under way acquires must be closed too, before the thread ends. Its error is reported by `open`.
       if (this.opening !== null) await this.opening.catch(() => {});
       await this.asRunning(() => this.dispose());
@@ -115,11 +117,8 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
   }
 
   /** Resolves when the task is no longer full, or has to stop: its next `emit` then says so. */
-  ready(): Promise<void> {
-    if (this.aborter.signal.aborted) return Promise.reject(this.stopped());
-    if (!this.full) return Promise.resolve();
-    this.readiness ??= Promise.withResolvers<void>();
-    return this.readiness.promise;
+  ready(room = this.room): Promise<void> {
+    return this.aborter.signal.aborted ? Promise.reject(this.stopped()) : room.wait();
   }
 
   /** One more lane has no credit for what this task sent. */
@@ -161,7 +160,7 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
   /** It has emitted or settled something that a rebalance has taken from it. Returns the emit's targets. */
   dropLate(): readonly number[] {
     const message =
-      `${this.label} emitted or settled a tuple after a rebalance had replaced it or moved that input, to no effect. ` +
+      `${this.label} emitted or settled a tuple after a rebalance had closed it or moved that input, to no effect. ` +
       'Timers do not move: clear them in close, and do what is due in tick';
     if (!this.hasWarned) this.runtime.report({ type: 'log', level: 'warn', fields: { task: this.id }, message });
     this.hasWarned = true;
@@ -176,8 +175,8 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
   private overflow(): WaterspoutError {
     const { maxOverflowBytes } = this.runtime.settings;
     const when =
-      this.isOpening && this.gate & Gate.diverted
-        ? 'in open, all of which must wait for the rebalance to end. Emit it later, or raise that option'
+      this.gate & Gate.diverted
+        ? 'during a rebalance, all of which must wait for that to end. Emit less at a time, or raise that option'
         : 'while downstream is backed up. In a loop that emits a great deal, write `if (out.full) await out.ready()`';
     const message = `${this.label} has emitted more than maxOverflowBytes (${maxOverflowBytes}) ${when}`;
     return new WaterspoutError('OVERFLOW', message);
@@ -241,15 +240,19 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
     return this.isInOpen && !this.aborter.signal.aborted;
   }
 
+  protected addRoom(isFull: () => boolean): Room {
+    const room = new Room(isFull);
+    this.rooms.push(room);
+    return room;
+  }
+
   /** Someone awaits `ready`, and need not. */
   protected get owesRoom(): boolean {
-    return this.readiness !== null && !this.full;
+    return this.rooms.some((room) => room.isOwed);
   }
 
   protected announceRoom(): void {
-    if (!this.owesRoom) return;
-    this.readiness?.resolve();
-    this.readiness = null;
+    for (const room of this.rooms) if (room.isOwed) room.release();
   }
 
   enter(phase: keyof typeof Phase): void {

@@ -69,6 +69,24 @@ export default scenarios(import.meta.url, {
     topology.bolt('work', each(source.shuffleGrouping(), failOnce));
   },
 
+  /** One endless `nextTuple`, some of whose tuples are always in an async `fail`. */
+  endlessLoop(topology) {
+    const emit = async (out) => {
+      for (let n = 0; ; n++) {
+        if (out.full) await out.ready();
+        out.emit({ n }, n);
+      }
+    };
+    const source = topology.spout(
+      'source',
+      numbers(1, { emit, methods: () => ({ fail: () => sleep(50) }), maxSpoutPending: 10 }),
+    );
+    topology.bolt(
+      'work',
+      each(source.shuffleGrouping(), () => sleep(1).then(() => raise('always'))),
+    );
+  },
+
   /** The first tuple's dead letter is being stored when the second ends another thread. */
   letterAndDeath(topology) {
     const emit = async (out, n, context) => {

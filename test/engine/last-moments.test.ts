@@ -23,6 +23,12 @@ everywhere('during a stop, fail gets the room that it waits for', async ({ launc
   expect(run.values('ack')).toEqual([0]);
 });
 
+everywhere('but a loop in nextTuple does not', async ({ launch }) => {
+  const run = await launch('endlessLoop');
+  await run.until(async () => (await run.counts('source')).failed > 20);
+  await expect(run.app.stop({ timeoutMs: 20_000 })).resolves.toBeUndefined();
+});
+
 everywhere('a death spares the dead letters that could not have reached its thread', async ({ launch }) => {
   const run = await launch('letterAndDeath');
   await run.until(async () => (await run.counts('source')).failed >= 2);

@@ -100,6 +100,14 @@ export default scenarios(import.meta.url, {
     topology.bolt('window', bolt(addSource(topology).shuffleGrouping(), open, { tickMs: 20 }));
   },
 
+  /** Its one call lasts until its tree has timed out. */
+  stubborn(topology) {
+    addWork(topology, topology.spout('source', numbers(1, { ends: false })), async (_tuple, out, context) => {
+      note(context, 'busy');
+      while (!out.expired) await sleep(5);
+    });
+  },
+
   neverAgain(topology) {
     addWork(
       topology,
@@ -121,8 +129,17 @@ export default scenarios(import.meta.url, {
   /** It stays in the second file until the gate "go on" opens. */
   files(topology, { folder }) {
     const definition = lines(['first', 'second'].map((name) => join(folder, name)));
-    const open = (context, out) => context.tasksOf('work') && definition.open(context, out);
+    const open = (context, out) => {
+      const end = out.end.bind(out);
+      out.end = (error) => {
+        end(error);
+        note(context, 'end');
+      };
+      context.tasksOf('work');
+      return definition.open(context, out);
+    };
     const source = topology.spout('source', { ...definition, maxSpoutPending: 1, open });
+    topology.spout('keeper', numbers(0, { ends: false }));
     addWork(topology, source, ({ line }, _out, context) =>
       line === 'slow' && !isOpen(context, 'go on') ? sleep(5) : null,
     );

@@ -36,6 +36,14 @@ everywhere('no tree times out in the pause', async ({ launch }) => {
   expect(run.values('fail')).toEqual([]);
 });
 
+everywhere('a tree can still time out in the drain, which may be waiting for that', async ({ launch }) => {
+  const run = await launch('stubborn', { messageTimeoutMs: TIMEOUT_MS });
+  await run.noted('busy');
+  await grow(run);
+  await run.noted('fail');
+  expect(run.values('fail')).toMatchObject([{ kind: 'timeout' }]);
+});
+
 everywhere('a spout that cannot open again makes the change fatal, and not merely refused', async ({ launch }) => {
   const run = await launch('neverAgain');
   run.open('trouble');
@@ -61,6 +69,10 @@ everywhere('lines moves though a file that it has been through is gone', async (
   rmSync(join(run.folder, 'first'));
   await grow(run);
   run.open('go on');
-  await run.app.done;
+  await run.executed('work', 5001);
+  await run.noted('end');
+  rmSync(join(run.folder, 'second'));
+  await run.app.rebalance({ parallelism: { work: 3 } });
+  await run.app.stop();
   expect(await run.counts('work')).toMatchObject({ executed: 5001 });
 });

@@ -5,7 +5,7 @@ import { type TaskPlan, tasksOn } from '../../topology/plan.js';
 import { listLeftovers, stuckTasks } from '../leftovers.js';
 import { type Governor, stoppedError, within } from './governor.js';
 
-/** What tasks get for a last tick, to close, or to open again, where there is no way back. */
+/** What tasks get to close, or to open again, where there is no way back. */
 const TASKS_MS = 30_000;
 const RETIRE_MS = 2000;
 

@@ -133,6 +133,10 @@ export class TreeTable {
     this.words[(slot << WORD_BITS) + MARKS] |= Mark.graced;
   }
 
+  isGraced(slot: number): boolean {
+    return (this.words[(slot << WORD_BITS) + MARKS] & Mark.graced) !== 0;
+  }
+
   touch(slot: number): void {
     this.words[(slot << WORD_BITS) + MARKS] &= ~Mark.seen;
   }

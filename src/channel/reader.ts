@@ -89,7 +89,14 @@ export class ChannelReader<F extends Fields> implements Reader<F> {
           return ask(tuples.throw(error));
         }
       },
-      return: (value) => ask(tuples.return(value)),
+      return: (value) => {
+        // A generator that has not begun skips its `finally`.
+        if (!this.isStarted) {
+          this.start();
+          this.close();
+        }
+        return ask(tuples.return(value));
+      },
       [Symbol.asyncIterator]() {
         return this;
       },

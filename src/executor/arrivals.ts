@@ -39,7 +39,12 @@ export class Arrivals {
     const arrival = { isOpen: false };
     spout.probation.begin();
     this.spouts.set(spout, arrival);
-    await openDiverted(spout, unpackSpout(spout, parcel, checkpoint));
+    try {
+      await openDiverted(spout, unpackSpout(spout, parcel, checkpoint));
+    } finally {
+      // From here `close` can clear its timers, and a loop that takes from its source must be stopped.
+      spout.isDiscarded = false;
+    }
     arrival.isOpen = true;
   }
 
@@ -57,8 +62,10 @@ export class Arrivals {
     const opened: SpoutTask[] = [];
     for (const [spout, { isOpen }] of this.spouts) {
       // Its `open` may never return, so it is only told to stop.
-      if (!isOpen) void this.discardSpout(spout);
-      else if (this.spouts.delete(spout)) opened.push(spout);
+      if (!isOpen) {
+        spout.isDiscarded = spout.isOpening;
+        void this.discardSpout(spout);
+      } else if (this.spouts.delete(spout)) opened.push(spout);
     }
     const parcels = opened.flatMap((spout) => tryPackBack(spout) ?? []);
     await this.executor.closeTasks(opened);

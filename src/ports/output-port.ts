@@ -59,7 +59,9 @@ export class OutputPort {
     return this.arrival.promise.then(() => this.execute(tuple));
   }
 
-  close(): void {
+  async close(): Promise<void> {
+    // These tuples have been acked, so no drain has waited for them.
+    if (this.catchingUp !== null) await this.catchingUp;
     if (this.isUnheard) this.fail(this.unheardError());
   }
 
@@ -74,7 +76,7 @@ export class OutputPort {
     const { listeners } = this;
     if (listeners.length === 1) return listeners[0].listener.call(undefined, tuple);
     const results = listeners.map(({ listener }) => attempt(listener, tuple));
-    return results.some(isThenable) ? Promise.all(results) : undefined;
+    return results.some(isThenable) ? allOver(results) : undefined;
   }
 
   private async catchUp(): Promise<void> {
@@ -98,4 +100,9 @@ function attempt(listener: Listener, tuple: unknown): unknown {
   } catch (error) {
     return Promise.reject(error);
   }
+}
+
+/** Rejects as the first that does, but only once all have settled, so that the slowest still sets the pace. */
+async function allOver(results: readonly unknown[]): Promise<void> {
+  for (const result of await Promise.allSettled(results)) if (result.status === 'rejected') throw result.reason;
 }

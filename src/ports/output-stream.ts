@@ -18,7 +18,7 @@ function streamsEndingWith(done: Promise<void>): Set<OutputStream> {
   openStreams.set(done, streams);
   done.then(
     () => endAll((stream) => stream.endWhenCaughtUp()),
-    (error) => endAll((stream) => stream.destroy(error)),
+    (error) => endAll((stream) => stream.failWhenRead(error)),
   );
   return streams;
 }
@@ -30,6 +30,7 @@ export class OutputStream extends Readable {
   private readonly leave: (unused: readonly unknown[]) => void;
   private readonly fellows: Set<OutputStream>;
   private room: PromiseWithResolvers<void> | null = null;
+  private failure: Error | null = null;
 
   constructor(
     private readonly port: OutputPort,
@@ -45,10 +46,17 @@ export class OutputStream extends Readable {
     this.push(null);
   }
 
+  /** What it has buffered has been acked, so the error comes after that. */
+  failWhenRead(error: Error): void {
+    this.failure = error;
+    if (this.readableLength === 0) this.destroy(error);
+  }
+
   /** Node calls `_read` for every free place. Waiting for half of them saves a promise for each tuple. */
   override read(size?: number): unknown {
     const tuple = super.read(size);
     if (this.readableLength <= READ_AHEAD_TUPLES / 2) this.makeRoom();
+    if (this.failure !== null) this.failWhenRead(this.failure);
     return tuple;
   }
 

@@ -1,6 +1,7 @@
 // Inputs and outputs as Node streams.
 
 import { type Readable, Writable } from 'node:stream';
+import { WaterspoutError } from '../base/errors.js';
 import type { InputPort } from './input-port.js';
 import type { OutputPort } from './output-port.js';
 import { OutputStream } from './output-stream.js';
@@ -33,7 +34,7 @@ export function writableOf(port: InputPort): Writable {
         return;
       }
       if (request.withdraw === null) callback();
-      else request.admitted = callback;
+      else request.callback = callback;
     },
     final(callback) {
       if (pending === 0) callback();
@@ -41,6 +42,8 @@ export function writableOf(port: InputPort): Writable {
     },
     destroy(error, callback) {
       latest?.withdraw?.();
+      // Until it is told, the stream holds back the callbacks of later writes and of `end`.
+      latest?.answer(error ?? new WaterspoutError('STOPPED', 'The stream was destroyed before this tuple was taken'));
       callback(error);
     },
   });
@@ -48,11 +51,18 @@ export function writableOf(port: InputPort): Writable {
 }
 
 class Write extends Request {
-  admitted: (() => void) | null = null;
+  /** The stream's, while it waits in the queue. */
+  callback: ((error?: Error) => void) | null = null;
+
+  answer(error?: Error): void {
+    const { callback } = this;
+    this.callback = null;
+    callback?.(error);
+  }
 
   override isWanted(): boolean {
     // Later, or the stream's next write would be emitted ahead of this one.
-    if (this.admitted !== null) queueMicrotask(this.admitted);
+    queueMicrotask(() => this.answer());
     return true;
   }
 }

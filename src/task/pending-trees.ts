@@ -128,7 +128,7 @@ export class PendingTrees implements TreeOwner {
   parked(slot: number, keeper: number): void {
     const { table } = this;
     if (table.park(slot, keeper)) this.limit.stopFlowing(table.roundOf(slot));
-    if (this.graceMs > 0 && this.ticks(keeper)) table.grace(slot);
+    if (keeper > 0 && this.graceMs > 0 && this.ticks(keeper)) table.grace(slot);
   }
 
   resumed(slot: number): void {
@@ -154,13 +154,12 @@ export class PendingTrees implements TreeOwner {
   /** No bolt ticks while a rebalance drains. */
   private touchThoseAwaitingTicks(): void {
     const { table } = this;
-    for (const slot of table.openSlots()) if (this.ticks(table.keeperOf(slot))) table.touch(slot);
+    for (const slot of table.openSlots()) if (table.isGraced(slot) && table.keeperOf(slot) !== 0) table.touch(slot);
   }
 
-  private ticks(keeper: number): boolean {
-    if (keeper <= 0) return false;
+  private ticks(taskId: number): boolean {
     const { graph, plan } = this.task.runtime;
-    const node = graph.components[plan.tasks[keeper - 1].component];
+    const node = graph.components[plan.tasks[taskId - 1].component];
     return node.kind === 'bolt' && node.tickMs !== null;
   }
 

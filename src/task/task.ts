@@ -31,7 +31,7 @@ export abstract class Task<Node extends ComponentNode = ComponentNode> {
   isClosed = false;
   /** It is a bolt's, and a rebalance has replaced or removed it. */
   isReplaced = false;
-  /** It is a bolt's that a rebalance has opened in vain, so nothing that it emits is wanted. */
+  /** A rebalance has opened it in vain, so what it emits is dropped: a bolt's for good, a spout's until `open` is over. */
   isDiscarded = false;
   /** The components whose numbers of tasks it asked for as it opened. */
   readonly countsKnown = new Set<number>();

@@ -1,6 +1,7 @@
 import { isRecord } from '../base/is-record.js';
 import { isThenable } from '../base/promises.js';
 import { isPlainFunction } from '../topology/check-task.js';
+import type { BoltContext } from '../topology/context.js';
 import type { ComponentNode } from '../topology/graph.js';
 
 /** Knows which calls to the user's components have returned a promise that is still pending. */
@@ -12,11 +13,17 @@ export class PendingCalls {
   }
 
   /** An `open` like the node's, whose tasks are watched. */
-  watchOpen({ open }: ComponentNode): ComponentNode['open'] {
+  watchOpen({ kind, open }: ComponentNode): ComponentNode['open'] {
     return async (context, out) => {
+      if (kind === 'bolt') this.watchBackground(context as BoltContext<unknown>);
       const task = await this.watch('open', open(context, out));
       return isRecord(task) ? this.watchMethods(task) : task;
     };
+  }
+
+  private watchBackground(context: BoltContext<unknown>): void {
+    const { waitUntil } = context;
+    context.waitUntil = (work) => waitUntil(this.watch('waitUntil', work) as PromiseLike<unknown>);
   }
 
   private watchMethods(task: object): object {
@@ -25,7 +32,7 @@ export class PendingCalls {
       return isPlainFunction(member) ? (...args: unknown[]) => this.watch(method, member.apply(task, args)) : member;
     };
     // A proxy of the task itself could not replace the methods of a frozen one. The copy is for errors that show it.
-    return new Proxy({ ...task }, { get });
+    return new Proxy({ ...task }, { get, getPrototypeOf: () => Object.getPrototypeOf(task) });
   }
 
   private watch(method: PropertyKey, result: unknown): unknown {

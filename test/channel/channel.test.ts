@@ -160,3 +160,9 @@ test('an iterator keeps the order when it is asked ahead, and gives nothing afte
   iterator.return();
   expect(await iterator.next()).toEqual({ done: true, value: undefined });
 });
+
+test('an iterator that is left before its first tuple does not hold up the writer', async () => {
+  const channel = new Channel(FIELDS, { ringBytes: 4096 });
+  await channel.reader()[Symbol.asyncIterator]().return();
+  await expect(sendAll(channel.writer(), tuples(10_000))).rejects.toThrow(/reader/);
+});

@@ -3,7 +3,7 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { expect } from 'vitest';
 import { rejectionOf, testsOf } from '../support/placements.js';
-import { range } from '../support/scenario.mjs';
+import { raise, range, sleep } from '../support/scenario.mjs';
 import { tuplesTo } from './outcomes.js';
 import build, { IN, OUT } from './scenarios.mjs';
 
@@ -110,4 +110,45 @@ everywhere('a writable that is destroyed withdraws the tuple that it had waiting
   await once(writable.destroy(), 'close');
   await run.app.stop();
   expect(await run.counts('in')).toMatchObject({ emitted: 0 });
+});
+
+everywhere('a writable that is destroyed answers the writes that were waiting', async ({ launch }) => {
+  const { app } = await launch('piped');
+  await app.deactivate();
+  const writable = app.writable(IN);
+  const answers = tuplesTo(2).map((tuple) => new Promise((resolve) => writable.write(tuple, resolve)));
+  writable.destroy();
+  expect(await Promise.all(answers)).toMatchObject(Array(2).fill({ code: 'STOPPED' }));
+});
+
+everywhere('a stop waits for a listener to be given what a readable left unread', async ({ launch }) => {
+  const { app } = await launch('piped');
+  const readable = app.readable(OUT);
+  await Promise.all(tuplesTo(50).map((tuple) => app.send(IN, tuple)));
+  readable.destroy();
+  const heard = [];
+  app.subscribe(OUT, (tuple) => sleep(5).then(() => heard.push(tuple)));
+  await app.stop();
+  expect(heard).toEqual(tuplesTo(50));
+});
+
+everywhere("a slow listener sets the pace, whatever another's throw does", async ({ launch }) => {
+  const { app } = await launch('piped');
+  const story = [];
+  app.subscribe(OUT, () => raise('Not for me'));
+  app.subscribe(OUT, ({ n }) => story.push(n) && sleep(20).then(() => story.push(n)));
+  await Promise.all(tuplesTo(3).map((tuple) => rejectionOf(app.send(IN, tuple))));
+  expect(story).toEqual([0, 0, 1, 1, 2, 2]);
+});
+
+everywhere('a readable fails with the run, after the tuples that it has acked', async ({ launch }) => {
+  const { app } = await launch('piped');
+  const readable = app.readable(OUT);
+  await Promise.all(tuplesTo(50).map((tuple) => app.send(IN, tuple)));
+  app.subscribe(OUT, () => raise('Fatal, since it is untracked'));
+  app.offer(IN, { n: 50 });
+  const failure = await rejectionOf(app.done);
+  const read = [];
+  expect(await rejectionOf(readable.forEach((tuple) => void read.push(tuple)))).toBe(failure);
+  expect(read).toEqual(tuplesTo(51));
 });

@@ -2,7 +2,7 @@
 
 import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { bolt, each, isFirstTime, isOpen, note, opened, raise, range, scenarios } from '../support/scenario.mjs';
+import { bolt, each, isFirstTime, isOpen, note, opened, raise, range, scenarios, sleep } from '../support/scenario.mjs';
 
 const FIELDS = { n: 'int32' };
 
@@ -84,12 +84,14 @@ export default scenarios(import.meta.url, {
     addSpoiler(topology, params);
   },
 
-  /** Its second life is in `open` until the gate "late" opens. Each life checkpoints its number. */
+  /** Its second life is in `open`, with a timer that emits, until the gate "late" opens. Each life checkpoints its number. */
   late(topology, params) {
-    const open = async (context, _out, life) => {
+    const open = async (context, out, life) => {
+      const timer = life === 2 && setInterval(() => out.emit({ n: 0 }, null), 5);
       context.signal.addEventListener('abort', () => note(context, 'aborted', life));
       note(context, 'opening', { life, restored: context.restored ?? 0 });
-      if (life === 2) await opened(context, 'late');
+      while (life === 2 && !isOpen(context, 'late')) await sleep(5);
+      clearInterval(timer);
       context.checkpoint(life);
       return { close: () => note(context, 'closed', life) };
     };

@@ -58,6 +58,7 @@ everywhere('a new spout that ends as it opens ends the run', async ({ launch }) 
 everywhere('one that is still opening is aborted, and its checkpoint does not count', async ({ launch }) => {
   const run = await launch('late', { params: { isUndone: true } });
   await growInVain(run, 'opening');
+  await run.until(() => run.warnings.some((warning) => warning.includes('to no effect')));
   run.open('late');
   await run.until(() => run.values('closed').includes(2));
   await grow(run);

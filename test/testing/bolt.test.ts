@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { createClock, testBolt } from '../../src/testing/index.js';
 
@@ -117,4 +118,25 @@ describe('mistakes are refused', () => {
     [afterOpen((bolt) => bolt.emitted('late')), /has no stream 'late'/],
     [afterOpen((bolt) => bolt.finish().then(() => bolt.send({ word: 'a' }))), /stop/],
   ])('mistake %#', (action, message) => expect(action()).rejects.toThrow(message));
+});
+
+test('time does not leap past work in waitUntil that waits for the real world', async () => {
+  const open = (context) => ({
+    execute(_tuple, out) {
+      const held = out.hold();
+      context.waitUntil(sleep(100).then(() => held.ack()));
+    },
+  });
+  const bolt = await testBolt({ open }, { input });
+  await bolt.send(...words('a'));
+  await bolt.finish();
+  expect(bolt.acked).toEqual(words('a'));
+});
+
+test('a class with a misspelt method is refused, as by start', async () => {
+  class Careless {
+    execute() {}
+    finnish() {}
+  }
+  await expect(testBolt({ open: () => new Careless() }, { input })).rejects.toThrow(/finnish/);
 });

@@ -198,6 +198,7 @@ test.each([
   ['an alias within its anchor', { 'main.yaml': 'config: &a { own: *a }' }, /main\.yaml .*alias within its anchor/],
   ['deep nesting', { 'main.yaml': `config: ${'['.repeat(200)}${']'.repeat(200)}` }, /more than 100 levels/],
   ['nesting that the library cannot take', { 'main.yaml': `a:\n${'- '.repeat(20_000)}\nb:` }, /more than 100 levels/],
+  ['keys within keys', { 'main.yaml': `a: 1\n${'? '.repeat(500)}b` }, /a key must be text.* at line 2, column 3$/],
   ['a long line of mistakes', { 'main.yaml': `a: ${'!!set '.repeat(20_000)}` }, /at line 1, column 10$/],
   ['a huge file', { 'main.yaml': '#'.repeat(2 ** 22 + 1) }, /main\.yaml .*longer than 4194304 bytes/],
   [

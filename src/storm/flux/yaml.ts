@@ -1,4 +1,4 @@
-import { LineCounter, parseDocument, type Scalar, visit, YAMLError } from 'yaml';
+import { LineCounter, parseDocument, type Scalar, visit, YAMLError, YAMLParseError } from 'yaml';
 import { messageOf } from '../../base/preview.js';
 import { float, integer } from '../wire/numbers.js';
 import { Entry } from './entry.js';
@@ -18,6 +18,11 @@ export function parseYaml(text: string, path: string): Entry {
     const javaTag = document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
     if (javaTag) throw javaTag;
     visit(document, {
+      // The library would turn it into text, again at each level of keys within keys.
+      Collection(role, { range }) {
+        if (role === 'key')
+          throw new YAMLParseError([range?.[0] ?? 0, 0], 'NON_STRING_KEY', 'a key must be text, not a list or a map');
+      },
       Scalar(role, scalar) {
         if (role !== 'key') scalar.value = valueOfScalar(scalar);
         else if (typeof scalar.value !== 'symbol') scalar.value = scalar.source;
